@@ -1,0 +1,292 @@
+# Real C libraries from pinned source archives, unpatched. The drivers in open/ are ours, and the first line of each
+# names its arguments. Every program has 20 runs, of which the first is the training input.
+
+archives:
+  brotli: {package: brotli, version: "1.2.1", sha256: 02b2f7b5a83485efe448a44ddf7983def05c3bb1dcf917d4f7154070260e13de}
+  cmark: {package: cmarkgfm, version: "2025.10.22", sha256: 5bec61007b65b919488442c838c58a6c8bf4741f5103c593b2ef180d39818eda}
+  lmdb: {package: lmdb, version: "3.0.0", sha256: 06dda0723545e14d56ac7dcd6f582d9922c2ed5e16f1c3f8d0e670a96ec2ee65}
+  lua: {package: lupa, version: "2.8", sha256: d8022641b9ec8ecf2c5ecbe9f47e5a70e0b87c4b5ae921b92cb02a638e0acd08}
+  lz4: {package: lz4, version: "4.4.5", sha256: 5f0b9e53c1e82e88c10d7c180069363980136b9d7a8306c4dca4f760d60c39f0}
+  miniaudio: {package: miniaudio, version: "1.71", sha256: ff51e2887bb673e2e757752b586b3dc924d59aa5fbcae9bbc45f4a111bd3262b}
+  monocypher: {package: pymonocypher, version: "4.0.3.5", sha256: b6f96c4fa56212a7c13aee8fc27a89d7531b622ce8aabbd6e82a9d2e93071d71}
+  spng: {package: pyspng, version: "0.1.4", sha256: c715f97caf46c7d2fe1cd473114e36c7bba7d9a4ef6575b46e0e53de9354759a}
+  sqlite: {package: sqlean.py, version: "3.50.4.5", sha256: 9764b565e7ab430ab6e9e43cb2816199c2b39926dffc93c212a52f0019278459}
+  xxhash: {package: xxhash, version: "4.1.0", sha256: c9b288e4c1f5dae54417bc8a05e6f6daf505783d916b4783f4dd2f2e7d5db486}
+  zopfli: {package: zopfli, version: "0.4.3", sha256: d3a50f91a13cea9bafe025de8fd87a005eb26de02a4f0c193127ddbf23ac8ebe}
+
+programs:
+  xxhash:
+    sources: ["@xxhash/deps/xxhash/xxhash.c", open/xxhash.c]
+    include: ["@xxhash/deps/xxhash"]
+    cflags: [-DXXH_VECTOR=0]  # scalar code, the same on every processor
+    runs:
+      - args: "{input} 300 0"
+        inputs: &large
+          - "@brotli/tests/testdata/alice29.txt"
+          - "@brotli/tests/testdata/mapsdatazrh"
+          - "@brotli/tests/testdata/quickfox_repeated"
+          - "@spng/vendor/zlib-1.2.11/deflate.c"
+          - "@miniaudio/tests/audio/test.wav"
+      - args: "{input} 12 7"
+        inputs: &medium
+          - "@spng/vendor/zlib-1.2.11/doc/rfc1951.txt"
+          - "@spng/vendor/zlib-1.2.11/crc32.h"
+          - "@spng/vendor/zlib-1.2.11/zlib.3.pdf"
+          - "@lua/third-party/lua54/testes/api.lua"
+          - "@miniaudio/README.md"
+      - {args: "{input} 64 0", inputs: *medium}
+      - {args: "{input} 5000 42", inputs: *large}
+
+  monocypher:
+    sources: ["@monocypher/monocypher.c", open/monocypher.c]
+    include: ["@monocypher"]
+    runs:
+      - {args: "{input} seal,hash,sign,exchange,stretch 1001", inputs: *medium}
+      - {args: "{input} seal 4096", inputs: *large}
+      - {args: "{input} hash,sign 37", inputs: *large}
+      - {args: "{input} hash,exchange,stretch 90", inputs: *large}
+
+  zopfli:
+    sources: ["@zopfli/zopfli/src/zopfli/*.c", open/zopfli.c]
+    include: ["@zopfli/zopfli/src/zopfli"]
+    ldflags: [-lm]
+    runs:
+      - {args: "{input} 400 gzip 2 4", inputs: *medium}
+      - {args: "{input} 12000 zlib 2 1", inputs: *large}
+      - {args: "{input} 4000 deflate 5 1", inputs: *medium}
+      - {args: "{input} 200 gzip 8 3", inputs: *large}
+
+  vorbis:
+    sources: ["@miniaudio/miniaudio/stb_vorbis.c", open/vorbis.c]
+    include: ["@miniaudio/miniaudio"]
+    cflags: [-ffp-contract=off]  # fused multiply-add would let the samples depend on the optimisation level
+    ldflags: [-lm]
+    files: ["@miniaudio/tests/audio/test.ogg"]
+    runs:
+      - args: test.ogg short 2 0 160000
+      - args: test.ogg short 2 30000 120000
+      - args: test.ogg short 2 150000 240000
+      - args: test.ogg short 4 90000 32000
+      - args: test.ogg float 2 0 240000
+      - args: test.ogg float 1 70000 80000
+      - args: test.ogg float 6 180000 40000
+      - args: test.ogg planar 2 0 60000
+      - args: test.ogg planar 1 110000 200000
+      - args: test.ogg planar 3 50000 100000
+      - args: test.ogg file 2 0 200000
+      - args: test.ogg file 3 130000 48000
+      - args: test.ogg file 2 200000 160000
+      - args: test.ogg scrub 2 1 40000
+      - args: test.ogg scrub 4 2 64000
+      - args: test.ogg scrub 2 3 16000
+      - args: test.ogg push 2 0 200000
+      - args: test.ogg push 2 0 20000
+      - args: test.ogg push 2 20000 120000
+      - args: test.ogg push 2 60000 240000
+
+  minigzip:
+    family: zlib
+    sources: ["@spng/vendor/zlib-1.2.11/*.c", "@spng/vendor/zlib-1.2.11/test/minigzip.c"]
+    include: ["@spng/vendor/zlib-1.2.11"]
+    cflags: [-DHAVE_UNISTD_H]  # what zlib's configure would find
+    runs:
+      - {args: "-c {input}", inputs: *large}
+      - {args: "-1 < {input}", inputs: *large}
+      - {args: "-9 {input}", inputs: *medium}
+      - {args: "-f -4 -c {input}", inputs: ["@brotli/tests/testdata/asyoulik.txt"]}
+      - {args: "-h -c {input}", inputs: ["@miniaudio/tests/audio/test.flac"]}
+      - {args: "-r -c {input}", inputs: ["@brotli/tests/testdata/zerosukkanooa"]}
+      - {args: "-d < {input}", inputs: ["@lmdb/examples/words.gz"]}
+      - {args: "-c {input}", inputs: ["@brotli/tests/testdata/compressed_repeated"]}
+
+  lmdb:
+    sources: ["@lmdb/lib/mdb.c", "@lmdb/lib/midl.c", open/lmdb.c]
+    include: ["@lmdb/lib", "@lmdb/lib/py-lmdb"]
+    ldflags: [-pthread]
+    runs:
+      - args: "{input} 50 30"
+        inputs: &texts
+          - "@spng/vendor/zlib-1.2.11/ChangeLog"
+          - "@spng/vendor/zlib-1.2.11/crc32.h"
+          - "@spng/vendor/libspng-0.7.4/docs/decode.md"
+          - "@lua/third-party/lua54/testes/api.lua"
+          - "@brotli/tests/testdata/asyoulik.txt"
+      - {args: "{input} 7 90", inputs: *texts}
+      - {args: "{input} 3000 5", inputs: *texts}
+      - {args: "{input} 21 100", inputs: *texts}
+
+  spng:
+    family: zlib
+    sources: ["@spng/vendor/libspng-0.7.4/spng/spng.c", "@spng/vendor/zlib-1.2.11/*.c", open/spng.c]
+    exclude: ["@spng/vendor/zlib-1.2.11/gz*.c", "@spng/vendor/zlib-1.2.11/infback.c"]
+    include: ["@spng/vendor/libspng-0.7.4/spng", "@spng/vendor/zlib-1.2.11"]
+    cflags: [-DSPNG_DISABLE_OPT]  # no SIMD filters
+    ldflags: [-lm]
+    runs:
+      - args: 200 2 8 0 6
+      - args: 180 2 8 1 3
+      - args: 128 2 16 0 1
+      - args: 192 6 8 0 4
+      - args: 120 6 8 1 9
+      - args: 112 6 16 1 0
+      - args: 400 0 1 0 7
+      - args: 300 0 4 1 2
+      - args: 280 0 8 0 9
+      - args: 199 0 16 0 5
+      - args: 320 3 2 1 6
+      - args: 340 3 8 0 1
+      - args: 220 4 8 0 8
+      - args: 140 4 16 1 3
+      - args: "{input}"
+        inputs:
+          - "@lua/logo/logo-220x200.png"
+          - "@lua/third-party/lua51/doc/cover.png"
+          - "@spng/tests/test.png"
+          - "@spng/tests/img/test_palette.png"
+          - "@zopfli/tests/data/basn2c16.png"
+          - "@zopfli/tests/data/tbbn2c16.png"
+
+  lua:
+    sources: ["@lua/third-party/lua54/l*.c"]
+    exclude: ["@lua/third-party/lua54/ltests.c"]
+    cflags:
+      - -DLUA_USE_JUMPTABLE=0  # a switch in place of computed gotos
+      - -Dluai_makeseed(L)=0  # the hash seed would come from the time and from addresses
+      - -Dl_randomizePivot()=0  # and the pivots of table.sort from the clock
+      - -DSTRCACHE_N=1  # the string cache picks its row by address, so it gets one row
+      - -DSTRCACHE_M=2
+    ldflags: [-lm]
+    files: [open/work.lua, "@lua/third-party/lua54/testes/bwcoercion.lua", "@lua/third-party/lua54/testes/tracegc.lua"]
+    runs:
+      - {args: "work.lua {input} words wrap numbers", inputs: ["@spng/vendor/zlib-1.2.11/FAQ"]}
+      - {args: "work.lua {input} words", inputs: ["@spng/vendor/zlib-1.2.11/doc/rfc1951.txt"]}
+      - {args: "work.lua {input} wrap", inputs: ["@spng/vendor/zlib-1.2.11/ChangeLog"]}
+      - {args: "work.lua {input} numbers", inputs: ["@spng/vendor/zlib-1.2.11/zlib.3.pdf"]}
+      - args: work.lua {input} compile
+        inputs: ["@lua/third-party/lua54/testes/api.lua", "@lua/third-party/lua54/testes/math.lua"]
+      # Those of Lua's own tests that are short and do not read the clock. Lua hashes objects by address, so their
+      # counts repeat exactly only for one binary with address randomisation off.
+      - args: -e "_port=true _soft=true _nomsg=true math.randomseed(1)" {input}
+        inputs:
+          - "@lua/third-party/lua54/testes/bitwise.lua"
+          - "@lua/third-party/lua54/testes/closure.lua"
+          - "@lua/third-party/lua54/testes/constructs.lua"
+          - "@lua/third-party/lua54/testes/coroutine.lua"
+          - "@lua/third-party/lua54/testes/db.lua"
+          - "@lua/third-party/lua54/testes/errors.lua"
+          - "@lua/third-party/lua54/testes/events.lua"
+          - "@lua/third-party/lua54/testes/literals.lua"
+          - "@lua/third-party/lua54/testes/locals.lua"
+          - "@lua/third-party/lua54/testes/nextvar.lua"
+          - "@lua/third-party/lua54/testes/pm.lua"
+          - "@lua/third-party/lua54/testes/strings.lua"
+          - "@lua/third-party/lua54/testes/tpack.lua"
+          - "@lua/third-party/lua54/testes/utf8.lua"
+
+  lz4:
+    sources: ["@lz4/lz4libs/lz4.c", "@lz4/lz4libs/lz4hc.c", open/lz4.c]
+    include: ["@lz4/lz4libs"]
+    runs:
+      - {args: "{input} -1 16384", inputs: *large}
+      - {args: "{input} 9 4096", inputs: *medium}
+      - {args: "{input} 2 65536", inputs: *large}
+      - {args: "{input} 11 8192", inputs: ["@spng/vendor/zlib-1.2.11/FAQ"]}
+      - {args: "{input} 12 1000", inputs: ["@spng/vendor/zlib-1.2.11/trees.h"]}
+      - {args: "{input} 9 30000", inputs: ["@brotli/tests/testdata/zerosukkanooa"]}
+      - {args: "{input} -8 512", inputs: ["@brotli/tests/testdata/lcet10.txt", "@spng/vendor/zlib-1.2.11/configure"]}
+
+  cmark:
+    sources: ["@cmark/third_party/cmark/src/*.c", "@cmark/third_party/cmark/extensions/*.c"]
+    include: ["@cmark/third_party/cmark/src", "@cmark/third_party/cmark/extensions", "@cmark/generated/unix"]
+    files: [open/features.md]
+    runs:
+      - args: -e table -e autolink -e strikethrough -e tasklist -e footnotes {input} features.md
+        inputs:
+          - "@spng/vendor/libspng-0.7.4/docs/migrate-libpng.md"
+          - "@spng/vendor/libspng-0.7.4/README.md"
+          - "@lmdb/lib/py-lmdb/PATCH-STATUS.md"
+          - "@brotli/tests/testdata/asyoulik.txt"
+      - args: --smart --validate-utf8 < {input}
+        inputs: ["@brotli/tests/testdata/alice29.txt", "@miniaudio/README.md", "@spng/vendor/zlib-1.2.11/zlib.3.pdf"]
+      - args: --unsafe --sourcepos --hardbreaks -e tagfilter -e table {input}
+        inputs: ["@lua/third-party/lua51/doc/manual.html", "@lmdb/lib1/py-lmdb/PATCH-STATUS.md"]
+      - args: -t commonmark --width 72 -e table -e strikethrough -e tasklist -e footnotes {input} features.md
+        inputs: ["@miniaudio/README.md", "@lmdb/docs/local-review-findings.md", "@spng/vendor/zlib-1.2.11/ChangeLog"]
+      - args: -t latex --smart -e table -e strikethrough {input} features.md
+        inputs: ["@spng/vendor/libspng-0.7.4/docs/decode.md", "@spng/vendor/zlib-1.2.11/doc/rfc1951.txt"]
+      - args: -t man --width 60 -e table {input} features.md
+        inputs: ["@spng/vendor/libspng-0.7.4/docs/encode.md", "@spng/vendor/zlib-1.2.11/FAQ"]
+      - args: -t xml --sourcepos -e table -e autolink {input} features.md
+        inputs: ["@lmdb/docs/lmdb-1.0-overflow-audit.md", "@spng/vendor/zlib-1.2.11/zlib.h"]
+      - args: -t plaintext --nobreaks {input} features.md
+        inputs: ["@brotli/README.md", "@spng/vendor/libspng-0.7.4/docs/migrate-libpng.md"]
+
+  miniaudio:
+    default: false
+    sources: [open/miniaudio.c]  # the library is one header
+    include: ["@miniaudio/miniaudio"]
+    cflags:
+      - -DMA_NO_DEVICE_IO
+      - -DMA_NO_THREADING
+      - -DMA_NO_RESOURCE_MANAGER  # it needs threads
+      - -DMA_NO_SSE2  # this and the next four: scalar code, the same on every processor
+      - -DMA_NO_AVX2
+      - -DMA_NO_NEON
+      - -DMA_DR_FLAC_NO_SIMD
+      - -DMA_DR_MP3_NO_SIMD
+      - -ffp-contract=off  # as for vorbis
+    ldflags: [-lm]
+    runs:
+      - args: "{input} s16 2 44100 40000 1"
+        inputs: &audio
+          - "@miniaudio/tests/audio/test.mp3"
+          - "@miniaudio/tests/audio/test.flac"
+          - "@miniaudio/tests/audio/test.wav"
+      - {args: "{input} f32 2 22050 50000 2", inputs: *audio}
+      - {args: "{input} u8 1 8000 25000 3", inputs: *audio}
+      - {args: "{input} s24 6 48000 15000 4", inputs: *audio}
+      - {args: "{input} s32 1 22050 60000 6", inputs: *audio}
+      - {args: "{input} s16 4 16000 20000 8", inputs: *audio}
+      - {args: "{input} f32 1 32000 30000 23", inputs: ["@miniaudio/tests/audio/test.mp3", "@miniaudio/tests/audio/test.flac"]}
+
+  brotli:
+    default: false
+    sources: ["@brotli/c/*/*.c"]
+    include: ["@brotli/c/include"]
+    ldflags: [-lm]
+    runs:
+      - args: -c -q 5 {input}
+        inputs: ["@spng/vendor/zlib-1.2.11/deflate.c", "@spng/vendor/zlib-1.2.11/zlib.3.pdf"]
+      - {args: "-c -q 0 {input}", inputs: ["@brotli/tests/testdata/lcet10.txt"]}
+      - {args: "-c -q 1 < {input}", inputs: ["@brotli/tests/testdata/mapsdatazrh"]}
+      - {args: "-c -q 2 {input}", inputs: ["@brotli/tests/testdata/alice29.txt"]}
+      - {args: "-q 3 {input}", inputs: ["@miniaudio/tests/audio/test.wav"]}
+      - {args: "-c -q 4 -w 18 {input}", inputs: ["@spng/vendor/zlib-1.2.11/ChangeLog"]}
+      - {args: "-c -q 6 -w 14 {input}", inputs: ["@lua/third-party/lua54/testes/api.lua"]}
+      - {args: "-c -q 7 -w 20 {input}", inputs: ["@brotli/tests/testdata/compressed_repeated"]}
+      - {args: "-c -q 9 -w 16 {input}", inputs: ["@miniaudio/README.md"]}
+      - {args: "-c -q 10 {input}", inputs: ["@spng/vendor/zlib-1.2.11/README"]}
+      - args: -c -q 11 {input}
+        inputs: ["@brotli/tests/testdata/cp1251-utf16le", "@spng/vendor/zlib-1.2.11/inftrees.h"]
+      - args: -d -c {input}
+        inputs:
+          - "@brotli/tests/testdata/alice29.txt.compressed"
+          - "@brotli/tests/testdata/lcet10.txt.compressed"
+          - "@brotli/tests/testdata/mapsdatazrh.compressed"
+          - "@brotli/tests/testdata/compressed_repeated.compressed"
+          - "@brotli/tests/testdata/zerosukkanooa.compressed"
+      - args: -d < {input}
+        inputs: ["@brotli/tests/testdata/plrabn12.txt.compressed", "@brotli/tests/testdata/empty.compressed.18"]
+
+  sqlite:
+    default: false
+    sources: ["@sqlite/sqlite/sqlite3.c", open/sqlite.c]
+    include: ["@sqlite/sqlite"]
+    cflags: [-DSQLITE_THREADSAFE=0, -DSQLITE_OMIT_LOAD_EXTENSION]
+    ldflags: [-lm]
+    runs:
+      - args: "{input} 1500 2"
+        inputs: &scripts [open/report.sql, open/modify.sql, open/window.sql, open/text.sql, open/schema.sql]
+      - {args: "{input} 40 3", inputs: *scripts}
+      - {args: "{input} 400 4", inputs: *scripts}
+      - {args: "{input} 3000 5", inputs: *scripts}
