@@ -1,0 +1,115 @@
+"""hotorder from Python. Each function does what the command of its name does.
+
+Bad input raises `HotorderError`, and a file that cannot be opened `OSError`. docs/api.md has an
+example.
+"""
+
+import os
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from hotorder.core import profile_file
+from hotorder.core.errors import HotorderError
+from hotorder.core.method import Method
+from hotorder.core.profile import Profile, Profiles, align
+from hotorder.llvm import build as recipe
+from hotorder.llvm.execute import execute
+from hotorder.llvm.instrument import instrument, to_profiles
+from hotorder.llvm.read import read_module
+from hotorder.predict import DEFAULT_PREDICTOR, PREDICTORS
+from hotorder.project import DEFAULT_PROJECTOR, PROJECTORS
+from hotorder.project.fallback import FALLBACK, completed
+
+__all__ = [
+    "HotorderError",
+    "Profile",
+    "Profiles",
+    "build",
+    "load",
+    "predict",
+    "profile",
+    "project",
+    "save",
+    "score",
+]
+
+type File = str | os.PathLike[str]
+
+
+def load(path: File) -> Profiles:
+    """Read a profile file."""
+    return profile_file.load(Path(path))
+
+
+def save(profiles: Profiles, path: File) -> None:
+    """Write a profile file, whole or not at all."""
+    profile_file.save(profiles, Path(path))
+
+
+def build(sources: Sequence[File], level: str, output: File, cflags: Sequence[str] = ()) -> None:
+    """Compile C or C++ `sources` into one module at `level`: O0, O1, O2, O3 or O3-full."""
+    units = [recipe.Unit(Path(source), cflags) for source in sources]
+    _known("level", level, recipe.LEVELS)
+    recipe.build(units, level, Path(output))
+
+
+def profile(
+    module: File, args: Sequence[str] = (), ldflags: Sequence[str] = ()
+) -> tuple[Profiles, int]:
+    """Run a module once, on this process's streams. Returns its exact counts and exit status."""
+    graphs = read_module(Path(module))
+    with tempfile.TemporaryDirectory() as folder:
+        executable = Path(folder, "a.out")
+        size = instrument(Path(module), executable, ldflags)
+        status, counters = execute(["./a.out", *args], size, os.environ, executable=executable)
+    return to_profiles(graphs, counters), status
+
+
+def predict(module: File, method: str = DEFAULT_PREDICTOR) -> Profiles:
+    """Estimate the counts of one call of each function from the IR alone."""
+    return _predict(Path(module), _known("predictor", method, PREDICTORS))
+
+
+def project(
+    reference: File, profiles: Profiles, target: File, method: str = DEFAULT_PROJECTOR
+) -> Profiles:
+    """Carry the profile of one build of a program over to another build of it."""
+    projector = _known("projector", method, PROJECTORS)
+    old = read_module(Path(reference), projector.detail)
+    profiles = align(profiles, old, f"the profile is not that of {reference}")
+    new = read_module(Path(target), projector.detail)
+    projected = projector.load()(old, profiles, new)
+    if new and not projected:
+        raise HotorderError(f"{target} has no function in common with {reference}")
+    return completed(projected, new, lambda: _predict(Path(target), FALLBACK))
+
+
+def score(truth: Profiles, estimate: Profiles) -> dict[str, float]:
+    """Each metric's mean, in percent, over the `functions` that ran and have a branch."""
+    import numpy as np
+
+    from hotorder.core import metrics
+
+    graphs = {name: profile.graph for name, profile in truth.items()}
+    estimate = align(estimate, graphs, "the two profiles are not of one build")
+    rows = [
+        metrics.score(true.graph.blocks, [true.blocks], [estimate[name].blocks])[0, 0]
+        for name, true in truth.items()
+        if len(true.blocks) > 1 and any(true.blocks)
+    ]
+    if not rows:
+        raise HotorderError("nothing to score: no function with a branch ran in the true profile")
+    means = np.ma.masked_invalid(rows).mean(axis=0).filled(np.nan).tolist()
+    return dict(zip(metrics.METRICS, means, strict=True)) | {"functions": len(rows)}
+
+
+def _predict(module: Path, predictor: Method) -> Profiles:
+    profiles: Profiles = predictor.load()(read_module(module, predictor.detail))
+    return profiles
+
+
+def _known[Item](kind: str, name: str, known: Mapping[str, Item]) -> Item:
+    if name not in known:
+        raise HotorderError(f"there is no {kind} {name!r}; choose from {', '.join(known)}")
+    return known[name]

@@ -1,0 +1,52 @@
+"""The `hotorder` command."""
+
+import argparse
+import gc
+import signal
+import sys
+from collections.abc import Sequence
+
+import hotorder
+from hotorder.cli import pipeline
+from hotorder.cli.parsing import Handler, Parser, protect_inputs, split_arguments
+from hotorder.core.errors import HotorderError
+
+GROUPS = (pipeline,)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    gc.set_threshold(200_000)  # IR is many small objects and no cycles
+    options = _parse(sys.argv[1:] if argv is None else argv)
+    try:
+        protect_inputs(options)
+        return options.handler(options) or 0
+    except HotorderError as error:
+        print(f"hotorder: {error}", file=sys.stderr)
+    except BrokenPipeError:
+        return 128 + signal.SIGPIPE
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error
+        print(f"hotorder: {cause}", file=sys.stderr)
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    return 1
+
+
+def _parse(words: Sequence[str]) -> argparse.Namespace:
+    parser = Parser(prog="hotorder", description=hotorder.__doc__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def add_command(handler: Handler) -> argparse.ArgumentParser:
+        about = handler.__doc__
+        command = commands.add_parser(handler.__name__, help=about, description=about)
+        command.set_defaults(handler=handler)
+        return command
+
+    for group in GROUPS:
+        group.register(add_command)
+    own, rest = split_arguments(words)
+    if own[:1] != ["profile"]:
+        return parser.parse_args([*own, "--", *rest] if rest else own)
+    options = parser.parse_args(own)
+    options.args = rest
+    return options

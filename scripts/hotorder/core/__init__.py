@@ -1,0 +1,1 @@
+"""Control-flow graphs, profiles and metrics: plain data and pure functions."""

@@ -1,0 +1,127 @@
+"""Functions as control-flow graphs. A block is its index, and block 0 is the entry."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import Flag, auto
+from functools import cached_property
+from typing import NamedTuple
+
+type Edge = tuple[int, int]
+
+
+def reachable(starts: Iterable[int], neighbours: Callable[[int], Iterable[int]]) -> set[int]:
+    """The blocks that `starts` lead to, themselves included."""
+    pending = list(starts)
+    seen = set(pending)
+    while pending:
+        for block in neighbours(pending.pop()):
+            if block not in seen:
+                seen.add(block)
+                pending.append(block)
+    return seen
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """The shape of a function. Block names are unique, and so are a block's successors."""
+
+    name: str
+    blocks: tuple[str, ...]
+    successors: tuple[tuple[int, ...], ...]
+
+    def __len__(self) -> int:
+        return len(self.blocks)
+
+    @cached_property
+    def edges(self) -> tuple[Edge, ...]:
+        return tuple((u, v) for u, targets in enumerate(self.successors) for v in targets)
+
+    @cached_property
+    def predecessors(self) -> Sequence[Sequence[int]]:
+        sources: list[list[int]] = [[] for _ in self.blocks]
+        for u, v in self.edges:
+            sources[v].append(u)
+        return sources
+
+    @cached_property
+    def exits(self) -> frozenset[int]:
+        """Where flow may end: blocks with no successor, and those that lead to no such block."""
+        last = {block for block, targets in enumerate(self.successors) if not targets}
+        ending = reachable(last, self.predecessors.__getitem__)
+        return frozenset(last | (set(range(len(self))) - ending))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for graphs with the same block names and edges, in whatever order."""
+        names = self.blocks
+        shape = sorted(names), sorted((names[u], names[v]) for u, v in self.edges)
+        return hashlib.sha256(ascii(shape).encode()).hexdigest()[:16]
+
+
+class Source(NamedTuple):
+    """A function of the source program. `unit` is the file compiled if it is static, else ''."""
+
+    name: str
+    unit: str = ""
+
+
+@dataclass(eq=False, slots=True)
+class Origin:
+    """Where an instruction came from. Instructions of one module share these objects."""
+
+    function: Source
+    line: int
+    column: int
+    discriminator: int = 0
+    """Tells apart the blocks that one source line gave, as in a macro."""
+    factor: int = 1
+    """By how much the loop around it was unrolled and vectorized, where LLVM recorded that."""
+    call: "Origin | None" = None
+    """The call through which it was inlined."""
+
+
+class Instruction(NamedTuple):
+    """An instruction with its operands, each `%local`, `@global`, an integer, `null` or `const`.
+
+    Blocks are not operands, and a call's last operand is its callee.
+    """
+
+    opcode: str
+    name: str
+    type: str
+    predicate: str
+    operands: tuple[str, ...]
+
+
+class Detail(Flag):
+    """What to read beside the graph. Each member fills the `Function` field of its name."""
+
+    NONE = 0
+    OPCODES = auto()
+    INSTRUCTIONS = auto()
+    ORIGINS = auto()
+    PROBABILITIES = auto()
+    WEIGHTS = auto()
+    TEXT = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Function(Graph):
+    """A graph and what its blocks hold. A `Detail` that was not read is empty."""
+
+    source: Source = field(default=Source(""))
+    opcodes: Sequence[Sequence[str]] = ()
+    instructions: Sequence[Sequence[Instruction]] = ()
+    origins: Sequence[Sequence[tuple[str, Origin]]] = ()
+    """Each located instruction's operation and origin. An operation is an opcode, but `branch`
+    for any terminator that chooses, and the `@callee` of a direct call."""
+    probabilities: Sequence[Sequence[float]] = ()
+    """LLVM's estimate for each successor of each block."""
+    weights: Sequence[Sequence[float]] = ()
+    """The same from a profile that the IR carries, for the blocks that have one."""
+    text: str = ""
+
+
+type Module = dict[str, Function]
+"""The functions that a module defines, by symbol name."""

@@ -1,0 +1,23 @@
+"""What the registries of predictors and projectors hold."""
+
+import pkgutil
+from typing import Any, NamedTuple
+
+from hotorder.core.cfg import Detail
+
+
+class Method(NamedTuple):
+    """A heuristic, named as `module:function` so that only the one in use is imported."""
+
+    address: str
+    detail: Detail = Detail.NONE
+    """What it reads of the IR beside the graph."""
+    ours: bool = False
+    """Whether the thesis lacks it."""
+
+    @property
+    def module(self) -> str:
+        return self.address.partition(":")[0]
+
+    def load(self) -> Any:
+        return pkgutil.resolve_name(self.address)

@@ -1,0 +1,1 @@
+"""The experiment: suites, one driver for each stage of the workflow, tables and figures."""

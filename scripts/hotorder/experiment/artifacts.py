@@ -1,0 +1,115 @@
+"""What one stage leaves for the next, under results/<suite>/work/."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hotorder.core.cfg import Graph
+from hotorder.core.profile import Profiles
+from hotorder.llvm.instrument import to_profiles
+
+
+class Cell(NamedTuple):
+    """A pair of builds of one program, by name. `reference` is empty for a predictor."""
+
+    reference: str
+    target: str
+
+
+@dataclass
+class Record:
+    """A folder whose `index.json` holds the fields."""
+
+    folder: Path
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(folder, **json.loads((folder / "index.json").read_text()))
+
+    def save(self) -> None:
+        fields = {key: value for key, value in asdict(self).items() if key != "folder"}
+        self.folder.mkdir(parents=True, exist_ok=True)
+        (self.folder / "index.json").write_text(json.dumps(fields, indent=1))
+
+
+@dataclass
+class Builds(Record):
+    """Builds of one program. Their files are named by content, so identical IR is there once."""
+
+    digests: dict[str, str] = field(default_factory=dict)
+    counter_bytes: dict[str, int] = field(default_factory=dict)
+    ldflags: list[str] = field(default_factory=list)
+    failures: dict[str, str] = field(default_factory=dict)
+
+    def bitcode(self, build: str) -> Path:
+        return self.folder / f"{self.digests[build]}.bc"
+
+    def executable(self, build: str) -> Path:
+        return self.bitcode(build).with_suffix(".exe").absolute()
+
+
+@dataclass
+class Counts(Record):
+    """The true counts of one program: for each build in `digests`, a row for each of `inputs`.
+
+    The first input is the training input.
+    """
+
+    digests: dict[str, str] = field(default_factory=dict)
+    inputs: list[int] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """What was left out, and why."""
+    expected: dict[str, str] = field(default_factory=dict)
+    """The digest of each output of the training input at O0."""
+
+    def store(self, build: str, digest: str, rows: Sequence[NDArray[np.int64]]) -> None:
+        if digest not in self.digests.values():
+            self.folder.mkdir(parents=True, exist_ok=True)
+            np.savez_compressed(self.folder / f"{digest}.npz", counters=np.array(rows))
+        self.digests[build] = digest
+
+    def counters(self, build: str) -> NDArray[np.int64]:
+        with np.load(self.folder / f"{self.digests[build]}.npz") as file:
+            return np.asarray(file["counters"])
+
+    def training(self, build: str, graphs: Mapping[str, Graph]) -> Profiles:
+        return to_profiles(graphs, self.counters(build)[0].tolist())
+
+    def blocks(self, build: str, graphs: Mapping[str, Graph]) -> NDArray[np.int64]:
+        """For each input, the counts of all blocks of the module in order."""
+        entered, start = [], 0
+        for graph in graphs.values():
+            entered += [start, *(start + target for _, target in graph.edges)]
+            start += len(graph)
+        counts = np.zeros((start, len(self.inputs)), dtype=np.int64)
+        np.add.at(counts, entered, self.counters(build).T[1 : 1 + len(entered)])
+        return counts.T
+
+
+type Estimates = dict[Cell, NDArray[np.float64]]
+"""One heuristic's counts for all blocks of each target in order; NaN where it gave none."""
+
+
+def flatten(profiles: Profiles, graphs: Mapping[str, Graph]) -> NDArray[np.float64]:
+    rows = (profiles[n].blocks if n in profiles else [np.nan] * len(g) for n, g in graphs.items())
+    return np.array([count for row in rows for count in row], dtype=float)
+
+
+def save_estimates(estimates: Estimates, path: Path) -> None:
+    np.savez_compressed(path, allow_pickle=False, **{">".join(c): e for c, e in estimates.items()})
+
+
+def load_estimates(path: Path) -> Estimates:
+    with np.load(path) as file:
+        return {Cell(*key.split(">")): file[key] for key in file}
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha1").hexdigest()

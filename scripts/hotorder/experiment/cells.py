@@ -1,0 +1,29 @@
+"""Which pairs of builds the experiment compares."""
+
+from collections.abc import Collection
+
+from hotorder.experiment.artifacts import Cell
+from hotorder.llvm.build import LEVELS
+
+THESIS_LEVELS = ("O0", "O1", "O2", "O3")
+
+
+def before(name: str) -> str:
+    """The name of the build that a single pass starts from."""
+    return f"before {name}"
+
+
+def prediction_cells(builds: Collection[str]) -> list[Cell]:
+    return [Cell("", level) for level in LEVELS if level in builds]
+
+
+def projection_cells(builds: Collection[str]) -> list[Cell]:
+    """From each of the thesis's levels to each level, and across each single pass."""
+    levels = [Cell(old, new) for old in THESIS_LEVELS for new in LEVELS]
+    passes = [Cell(before(name), name) for name in builds]
+    return [cell for cell in levels + passes if cell.reference in builds and cell.target in builds]
+
+
+def reported(cell: Cell) -> Cell:
+    """The cell as tables name it: every single pass starts from O0."""
+    return Cell("O0", cell.target) if cell.reference == before(cell.target) else cell

@@ -1,0 +1,1 @@
+"""Tables and figures, made from the summary files of a run alone."""

@@ -1,0 +1,104 @@
+"""The tables of the thesis's research questions."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import pandas as pd
+
+from hotorder.experiment.report.shapes import Results, beside, label, pivot
+from hotorder.experiment.report.table import PUBLISHED, Table
+
+SECTIONS = ["programs", "metric"]
+METRIC_NOTE = (
+    "Mean accuracy in percent over each function and input. `thesis` orders ties by name, as the "
+    "thesis does; `distinct` counts only pairs of blocks whose true counts differ. `perfect` is "
+    "the target's own profile on the training input."
+)
+REPAIR_NOTE = "The published cells were measured without repair, as the `-unrepaired` ones are."
+TIME_NOTE = (
+    "CPU seconds, reading included. `baseline` is `opt` reading the same modules as text. "
+    "The thesis's times are from another machine."
+)
+
+
+def table(
+    suite: str, question: str, published: list[Path], csv: Path, markdown: Path, latex: Path
+) -> None:
+    QUESTIONS[question](Results(csv.parents[1], published[0].parent)).write(
+        suite, csv, markdown, latex
+    )
+
+
+def rq1(results: Results) -> Table:
+    rows = results.accuracy(
+        "reference == '' and population == 'all' and inputs == 'all'", "Table 5.1"
+    )
+    frame = pivot(rows, [*SECTIONS, "heuristic"], "target")
+    return Table("RQ1: accuracy of prediction", METRIC_NOTE, frame, SECTIONS)
+
+
+def rq2(results: Results) -> Table:
+    query = "reference != '' and target in @LEVELS and population == 'paired' and inputs == 'all'"
+    frame = pivot(
+        results.accuracy(query, "Table 5.2"), [*SECTIONS, "reference", "heuristic"], "target"
+    )
+    note = f"{METRIC_NOTE} Functions that the reference lacks are left out. {REPAIR_NOTE}"
+    return Table("RQ2: accuracy of projection", note, frame, SECTIONS)
+
+
+def rq5(results: Results) -> Table:
+    query = "target not in @LEVELS and population == 'paired' and heuristic != 'perfect'"
+    frame = pivot(results.accuracy(query, "Figure 5.1"), [*SECTIONS, "target"], "heuristic")
+    note = f"Mean accuracy in percent across one pass, on the training input. {REPAIR_NOTE}"
+    return Table(
+        "RQ5: projection across single passes",
+        note,
+        frame.rename(columns={"target": "pass"}),
+        SECTIONS,
+    )
+
+
+def rq6(results: Results) -> Table:
+    seconds, theirs = _seconds(results).assign(programs="all"), results.published("programs")
+    if results.folder.name == "cbench":
+        chosen = seconds[seconds["program"].isin(theirs["program"])]
+        seconds = pd.concat([seconds, chosen.assign(programs="thesis17")])
+    cells = ["programs", "reference", "heuristic", "target"]
+    totals = seconds.groupby(cells)["value"].sum().reset_index()
+    rows = beside(totals, results.published("timing").drop(columns="source"))
+    frame = pivot(rows, ["programs", "reference", "heuristic"], "target")
+    note = f"{TIME_NOTE} Predictors have no reference."
+    return Table("RQ6: running time", note, frame, ["programs"], digits=3)
+
+
+def rq7(results: Results) -> Table:
+    seconds = _seconds(results).query("reference == 'O0' and target == 'O3'")
+    sizes = results.read("sizes").query("level == 'O3'").drop(columns="level")
+    frame = sizes.merge(pivot(seconds, ["program"], "heuristic")) if len(seconds) else sizes
+    if results.folder.name == "cbench":
+        theirs = results.published("programs").set_index("program").convert_dtypes()
+        for column in theirs.columns.map(label).intersection(frame.columns):
+            values = frame["program"].map(theirs[column]).astype(theirs[column].dtype)
+            frame.insert(list(frame).index(column) + 1, column + PUBLISHED, values)
+        frame = frame.astype(object)
+    note = f"{TIME_NOTE} Functions and blocks are those at O3."
+    return Table(
+        "RQ7: running time from O0 to O3, by program", note, frame.infer_objects(), digits=3
+    )
+
+
+def _seconds(results: Results) -> pd.DataFrame:
+    """The total time of each heuristic, with the baseline as one more."""
+    timing = results.read("timing")
+    baseline = timing.drop_duplicates(["program", "reference", "target"])
+    return pd.concat(
+        [
+            timing.assign(value=timing["read_s"] + timing["estimate_s"]),
+            baseline.assign(heuristic="baseline", value=baseline["baseline_s"]),
+        ]
+    )
+
+
+QUESTIONS: dict[str, Callable[[Results], Table]] = {
+    question.__name__: question for question in (rq1, rq2, rq5, rq6, rq7)
+}

@@ -1,0 +1,75 @@
+"""From the long summary files to the shape of the thesis's tables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from hotorder.experiment.report.table import PUBLISHED
+from hotorder.experiment.sheets import read_csv
+from hotorder.llvm.build import LEVELS
+from hotorder.predict import PREDICTORS
+from hotorder.project import PROJECTORS
+
+METHODS = PREDICTORS | PROJECTORS
+ORDER = {
+    "programs": ["thesis17", "all"],
+    "metric": ["thesis", "distinct"],
+    "heuristic": [*METHODS, "llm", "perfect"],
+}
+
+
+@dataclass(frozen=True)
+class Results:
+    """The summary files of one suite, and the thesis's figures."""
+
+    folder: Path
+    published_folder: Path
+
+    def read(self, name: str) -> pd.DataFrame:
+        return read_csv(self.folder / f"{name}.csv")
+
+    def published(self, name: str) -> pd.DataFrame:
+        return read_csv(self.published_folder / f"{name}.csv")
+
+    def accuracy(self, query: str, source: str) -> pd.DataFrame:
+        """The rows that fit `query`, one a metric, with the value that `source` gives for each."""
+        rows = self.read("accuracy").query(query, local_dict={"LEVELS": list(LEVELS)})
+        keys = ["programs", "heuristic", "reference", "target", "functions"]
+        rows = rows.melt(keys, ORDER["metric"], var_name="metric")
+        theirs = self.published("accuracy").query("source == @source").assign(metric="thesis")
+        return beside(rows, theirs.drop(columns=["source", "artifact_rerun"]))
+
+
+def beside(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
+    """Add the column `published`. It stands for a projector with and without repair alike."""
+    unrepaired = theirs.assign(heuristic=theirs["heuristic"] + "-unrepaired")
+    return ours.merge(pd.concat([theirs, unrepaired]).assign(programs="thesis17"), how="left")
+
+
+def pivot(rows: pd.DataFrame, index: Sequence[str], across: str) -> pd.DataFrame:
+    """One column for each value of `across`, followed by the published one where there is any."""
+    if rows.empty:
+        return pd.DataFrame()
+    rows = rows.sort_values([*index, across], key=_in_order)
+    order = rows.sort_values(across, key=_in_order)[across].unique()
+    rows = rows.assign(heuristic=rows["heuristic"].map(label))
+    table = rows[list(index)].drop_duplicates()
+    for column in map(label, order):
+        cells = rows[rows[across] == column]
+        for field, name in (("value", column), ("published", column + PUBLISHED)):
+            if field in cells and cells[field].notna().any():
+                table = table.merge(
+                    cells[[*index, field]].rename(columns={field: name}), how="left"
+                )
+    return table
+
+
+def label(name: str) -> str:
+    return f"{name} (ours)" if name in METHODS and METHODS[name].ours else name
+
+
+def _in_order(column: pd.Series) -> pd.Series:
+    order = ORDER.get(str(column.name))
+    return column.map(lambda name: [*order, name].index(name)) if order else column

@@ -1,0 +1,84 @@
+"""Running one build on one input, in a scratch folder of its own."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hotorder.core.errors import HotorderError
+from hotorder.experiment.artifacts import Builds, digest_of
+from hotorder.experiment.suites.cbench import REPEAT_FILE
+from hotorder.experiment.suites.program import Run
+from hotorder.llvm.execute import Limits, execute
+
+ENVIRONMENT = {"PATH": os.defpath, "LC_ALL": "C", "TZ": "UTC"}
+SHORT_REPEATS = (1, 2, 4, 8)
+
+type Counters = NDArray[np.int64]
+
+
+class Outcome(NamedTuple):
+    counters: Counters
+    outputs: dict[str, str]
+    """The digest of the standard output and of each file left in the folder."""
+
+
+def run_once(builds: Builds, build: str, run: Run, limits: Limits, repeat: int = 1) -> Outcome:
+    with tempfile.TemporaryDirectory(prefix="hotorder-") as scratch:
+        folder = Path(scratch, "program", "src")
+        folder.mkdir(parents=True)
+        for name, path in run.files.items():
+            copy = (folder / name).resolve()
+            if not path.is_file() or not copy.is_relative_to(Path(scratch).resolve()):
+                raise HotorderError(f"{path.name} is missing")
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, copy)
+        if run.stdin and not (folder / run.stdin).is_file():
+            raise HotorderError(f"{run.stdin} is missing")
+        if run.repeat is not None:
+            (folder / REPEAT_FILE).write_text(f"{repeat}\n")
+        (folder / "a.out").symlink_to(builds.executable(build))
+        printed = Path(scratch, "standard output")
+        with (folder / (run.stdin or os.devnull)).open("rb") as stdin, printed.open("wb") as stdout:
+            status, counters = execute(
+                ["./a.out", *run.args],
+                builds.counter_bytes[builds.digests[build]],
+                ENVIRONMENT,
+                limits,
+                cwd=folder,
+                stdin=stdin,
+                stdout=stdout,
+                stderr=subprocess.DEVNULL,
+            )
+        if status != run.status:
+            raise HotorderError(f"exit status {status}")
+        left = {str(f.relative_to(folder)): f for f in folder.rglob("*") if not f.is_symlink()}
+        outputs = {name: digest_of(f) for name, f in left.items() if f.is_file()}
+        return Outcome(
+            np.array(counters, dtype=np.int64), outputs | {printed.name: digest_of(printed)}
+        )
+
+
+def at_repeat(repeat: int, once: Counters, measure: Callable[[int], Counters]) -> Counters:
+    """The counts for `repeat`, given those for 1 and a way to measure any other.
+
+    They are extrapolated from two short runs only if a third lies exactly on their line.
+    """
+    seen = [(1, once)]
+    for short in SHORT_REPEATS[1:]:
+        if 2 * short > repeat:
+            break
+        seen.append((short, measure(short)))
+        if len(seen) >= 3:
+            (a, at_a), (b, at_b), (c, at_c) = seen[-3:]
+            slope = (at_b - at_a) // (b - a)
+            on_line = (at_b == at_a + slope * (b - a)) & (at_c == at_a + slope * (c - a))
+            if on_line.all() and (slope >= 0).all():
+                return at_a + slope * (repeat - a)
+    return once if repeat == 1 else measure(repeat)

@@ -1,0 +1,118 @@
+"""What the Snakefile asks before any job runs: which suite, which programs, what has changed."""
+
+import fcntl
+import hashlib
+import os
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import grimp
+
+from hotorder.core.errors import HotorderError
+from hotorder.experiment.documents import check, read_yaml
+from hotorder.experiment.suites import open_suite
+from hotorder.llvm import tools
+from hotorder.predict import PREDICTORS
+from hotorder.project import PROJECTORS
+
+FETCHED_CBENCH = "resources/cBench"
+REGISTRIES = {"hotorder.predict", "hotorder.project"}
+
+
+class Settings:
+    """The checked configuration. `root` is the folder of the Snakefile."""
+
+    def __init__(self, config: dict[str, Any], root: Path) -> None:
+        check(config, root / "workflow/schemas/config.schema.yaml", "config")
+        self._config = config
+        self._locations = {path.stem: path for path in (root / "config/suites").glob("*.yaml")}
+        self._locations["cbench"] = Path(config["cbench"] or FETCHED_CBENCH).expanduser()
+        present = config["cbench"] or self._locations["cbench"].is_dir()
+        self.suite: str = config["suite"] or ("cbench" if present else "open")
+        if self.suite not in self._locations:
+            self.suite = self._add_manifest(Path(self.suite).expanduser())
+        if self.suite == "cbench" and not self._locations["cbench"].is_dir():
+            raise HotorderError(
+                f"there is no folder {self._locations['cbench']}; name your copy of cBench with "
+                "--config cbench=DIR, or run `snakemake fetch_cbench`"
+            )
+        self.open = cache(lambda suite: open_suite(self._locations[suite]))
+        self.build_stamp = cache(lambda suite, program: self.open(suite).build_stamp(program))
+        _chosen("programs", config["programs"], self.open(self.suite).programs)
+        heuristics = _chosen("heuristics", config["heuristics"], [*PREDICTORS, *PROJECTORS])
+        self.predictors = [name for name in heuristics if name in PREDICTORS]
+        self.projectors = [name for name in heuristics if name in PROJECTORS]
+        passes = read_yaml(root / "config/passes.yaml")
+        self.passes = {
+            name: passes[name] for name in _chosen("passes", config["passes"], [*passes])
+        }
+        tools.require("clang", "opt", "llvm-link")
+
+    def location(self, suite: str) -> str:
+        """Relative inside the working folder, so that moving the folder reruns nothing."""
+        path = self._locations[suite].absolute()
+        return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+    def programs(self, suite: str) -> list[str]:
+        chosen = self._config["programs"] if suite == self.suite else []
+        return list(dict.fromkeys(chosen or self.open(suite).selection))
+
+    def twin(self, suite: str, program: str) -> str:
+        """The first program with the same sources and flags, whose builds serve both."""
+        stamp = self.build_stamp(suite, program)
+        return next(p for p in self.open(suite).programs if self.build_stamp(suite, p) == stamp)
+
+    def _add_manifest(self, path: Path) -> str:
+        if not path.is_file():
+            known = ", ".join(sorted(self._locations))
+            raise HotorderError(f"the suite {path} is neither a manifest nor one of {known}")
+        taken = self._locations.setdefault(path.stem, path)
+        if path.stem == "reference" or taken.resolve() != path.resolve():
+            raise HotorderError(f"rename {path}: results/{path.stem} belongs to another suite")
+        return path.stem
+
+
+def _chosen(key: str, names: list[str], known: list[str]) -> list[str]:
+    """A selection by list, in which the empty list means all."""
+    if unknown := [name for name in names if name not in known]:
+        raise HotorderError(f"config: {key}: {unknown[0]!r} is not one of {', '.join(known)}")
+    return [name for name in known if name in names or not names]
+
+
+def stage(address: str, *more: str) -> str:
+    """A stage's `module:function`, then a digest of LLVM's version and of the code it runs.
+
+    Snakemake sees no change in an imported module, but it does rerun a job whose params changed.
+    `more` names modules that the stage loads by name.
+    """
+    return f"{address} {_digest('hotorder.experiment.' + address.partition(':')[0], *more)}"
+
+
+@cache
+def _digest(*modules: str) -> str:
+    used = set(modules).union(*map(_imports().find_upstream_modules, modules)) - REGISTRIES
+    digest = hashlib.sha1(tools.version().encode())
+    for module in sorted(used):
+        source = _package().joinpath(*module.split(".")[1:])
+        source = source / "__init__.py" if source.is_dir() else source.with_suffix(".py")
+        for path in sorted(source.parent.glob(f"{source.stem}.*")):  # and its data files
+            digest.update(path.read_bytes())
+    return digest.hexdigest()[:12]
+
+
+@cache
+def _imports() -> grimp.ImportGraph:
+    return grimp.build_graph("hotorder", cache_dir=None)
+
+
+def _package() -> Path:
+    return Path(__file__).parents[1]
+
+
+def lock(folder: str) -> None:
+    """Keep other runs out of `folder`. Unlike Snakemake's lock, this one ends with the process."""
+    try:
+        fcntl.flock(os.open(folder, os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise HotorderError("another run is at work in this folder") from None

@@ -1,0 +1,1 @@
+"""What the rules run: one function a stage, whose arguments are the names in its rule."""

@@ -1,0 +1,34 @@
+"""The yardstick of all timings, and the size of each build."""
+
+import csv
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from hotorder.experiment.artifacts import Builds
+from hotorder.experiment.clock import timed
+from hotorder.llvm import tools
+from hotorder.llvm.read import read_module
+
+LONG_NAMES = "-non-global-value-max-name-size=1000000"
+TRIES = 3
+
+
+def baseline(builds: Path, sizes: Path) -> None:
+    built = Builds.load(builds)
+    rows: list[tuple[object, ...]] = [("level", "functions", "blocks", "baseline_s")]
+    for level in built.digests:
+        module = read_module(built.bitcode(level))
+        blocks = sum(map(len, module.values()))
+        rows.append((level, len(module), blocks, baseline_seconds(built.bitcode(level))))
+    with sizes.open("w", newline="") as file:
+        csv.writer(file).writerows(rows)
+
+
+def baseline_seconds(bitcode: Path) -> float:
+    """What one `opt` process takes to read the module as text, without debug information."""
+    with tempfile.TemporaryDirectory() as folder:
+        text = Path(folder, "module.ll")
+        tools.run("opt", "-strip-debug", "-S", bitcode, "-o", text)
+        read = partial(tools.run, "opt", LONG_NAMES, "-disable-output", text)
+        return min(timed(read)[1] for _ in range(TRIES))

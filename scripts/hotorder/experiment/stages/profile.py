@@ -1,0 +1,88 @@
+"""True counts, from runs that behave as the O0 build does."""
+
+import logging
+from collections import defaultdict
+from pathlib import Path
+
+from hotorder.core.errors import HotorderError
+from hotorder.experiment.artifacts import Builds, Counts
+from hotorder.experiment.runs import Counters, at_repeat, run_once
+from hotorder.experiment.suites import open_suite
+from hotorder.experiment.suites.program import Run
+from hotorder.llvm.execute import Limits
+
+log = logging.getLogger(__name__)
+
+
+def profile_levels(
+    suite: str, program: str, builds: Path, limits: dict[str, int], counts: Path
+) -> None:
+    """Run each level on each input. An input on which any level fails is left out of all."""
+    built, record, cap = Builds.load(builds), Counts(counts), Limits(**limits)
+    record.notes = [f"does not build at {name}: {why}" for name, why in built.failures.items()]
+    try:
+        runs = [] if built.failures else open_suite(suite).runs(program)
+    except HotorderError as error:
+        runs, record.notes = [], [str(error)]
+    distinct = {digest: name for name, digest in reversed(built.digests.items())}
+    rows, left_out = [], defaultdict(list)
+    for run in runs:
+        try:
+            expected = _reproducible_outputs(built, run, cap)
+            rows.append({d: measure(built, n, run, expected, cap) for d, n in distinct.items()})
+        except HotorderError as error:
+            left_out[str(error)].append(str(run.number))
+            continue
+        record.inputs.append(run.number)
+        record.expected = record.expected or expected
+    record.notes += [f"input {', '.join(numbers)}: {why}" for why, numbers in left_out.items()]
+    for name, digest in built.digests.items() if rows else ():
+        record.store(name, digest, [row[digest] for row in rows])
+    record.save()
+
+
+def profile_training(
+    suite: str, program: str, builds: Path, levels: Path, limits: dict[str, int], counts: Path
+) -> None:
+    """Run further builds on the training input alone. One that fails is left out."""
+    built, profiled = Builds.load(builds), Counts.load(levels)
+    record = Counts(counts, inputs=profiled.inputs[:1])
+    record.notes = [f"{name} does not build: {why}" for name, why in built.failures.items()]
+    if profiled.inputs:
+        run = next(r for r in open_suite(suite).runs(program) if r.number in record.inputs)
+        known = {digest: profiled.counters(name)[0] for name, digest in profiled.digests.items()}
+        for name, digest in built.digests.items():
+            try:
+                if digest not in known:
+                    known[digest] = measure(built, name, run, profiled.expected, Limits(**limits))
+                record.store(name, digest, [known[digest]])
+            except HotorderError as error:
+                record.notes.append(f"left out: {error}")
+    record.save()
+
+
+def measure(
+    builds: Builds, build: str, run: Run, expected: dict[str, str], limits: Limits
+) -> Counters:
+    """The counters of one build on one input, provided that it writes what is `expected`."""
+
+    def repeated(repeat: int) -> Counters:
+        log.info("input %d, %s, %d repeats of %s", run.number, build, repeat, run.repeat)
+        return run_once(builds, build, run, limits, repeat).counters
+
+    try:
+        first = run_once(builds, build, run, limits)
+        for name, digest in expected.items():
+            if first.outputs.get(name) != digest:
+                log.info("DIFFERS %s %s %s", run.number, build, name)
+        return at_repeat(run.repeat or 1, first.counters, repeated)
+    except HotorderError as error:
+        raise HotorderError(f"{error} at {build}") from None
+
+
+def _reproducible_outputs(builds: Builds, run: Run, limits: Limits) -> dict[str, str]:
+    """What two runs at O0 both write. They must count alike."""
+    first, second = (run_once(builds, "O0", run, limits) for _ in range(2))
+    if (first.counters != second.counters).any():
+        log.info("NONDET %s", run.number)
+    return dict(sorted(first.outputs.items() & second.outputs.items()))

@@ -1,0 +1,137 @@
+"""Estimates against true counts: one row a function, input, heuristic and cell."""
+
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow.parquet
+from numpy.typing import NDArray
+
+from hotorder.core import metrics
+from hotorder.core.cfg import Module
+from hotorder.core.metrics import METRICS
+from hotorder.core.pairing import counterparts
+from hotorder.experiment.artifacts import Builds, Cell, Counts, Estimates, load_estimates
+from hotorder.experiment.cells import reported
+from hotorder.llvm.build import LEVELS
+from hotorder.llvm.read import read_module
+
+KEY = ["heuristic", "reference", "target"]
+SUMS = [*KEY, "population", "inputs", *METRICS, "rows", "distinct_rows", "functions"]
+MOST_COUNTS = 2_000_000
+"""How many are scored at once, which bounds the memory."""
+
+
+def score(builds: Path, counts: Path, estimates: list[Path], rows: Path, sums: Path) -> None:
+    """Keep the scored rows and their sums. Estimates lie in their heuristic's folder."""
+    by_heuristic = {path.parent.name: load_estimates(path) for path in estimates}
+    tables, totals = [], list[pd.DataFrame]()
+    for frame in scored_rows(Builds.load(builds), Counts.load(counts), by_heuristic):
+        tables.append(pyarrow.Table.from_pandas(frame, preserve_index=False))
+        totals += _sums(frame)
+    table = (
+        pyarrow.concat_tables(tables, promote_options="permissive") if tables else pyarrow.table({})
+    )
+    pyarrow.parquet.write_table(table, rows, compression="zstd")
+    (pd.concat(totals)[SUMS] if totals else pd.DataFrame(columns=SUMS)).to_csv(sums, index=False)
+
+
+def scored_rows(
+    builds: Builds, counts: Counts, estimates: dict[str, Estimates]
+) -> Iterator[pd.DataFrame]:
+    """The rows of each target in turn. `perfect` is the target's own training profile."""
+    read = cache(read_module)
+    cells = sorted({cell for found in estimates.values() for cell in found})
+    for target in dict.fromkeys(cell.target for cell in cells):
+        module = read(builds.bitcode(target))
+        truth = counts.blocks(target, module)
+        here = [cell for cell in cells if cell.target == target]
+        entries = {(h, c): found[c] for h, found in estimates.items() for c in here if c in found}
+        entries |= {("perfect", cell): truth[0].astype(float) for cell in here}
+        paired = {
+            cell: counterparts(read(builds.bitcode(cell.reference)), module)
+            if cell.reference
+            else module
+            for cell in here
+        }
+        if (frame := _score_target(module, truth, entries, paired)) is not None:
+            frame["training"] = frame["input"] == 0
+            frame["input"] = np.array(counts.inputs, dtype=np.int16)[frame["input"]]
+            yield frame
+
+
+def _score_target(
+    module: Module,
+    truth: NDArray[np.int64],
+    entries: dict[tuple[str, Cell], NDArray[np.float64]],
+    paired: dict[Cell, Module],
+) -> pd.DataFrame | None:
+    stacked = np.array(list(entries.values()))
+    names, starts, inputs, scores, start = [], [], [], [], 0
+    for name, function in module.items():
+        span = slice(start, start := start + len(function))
+        ran = np.flatnonzero(truth[:, span.start])
+        if len(function) > 1 and len(ran):
+            scores.append(_score_function(function.blocks, truth[ran, span], stacked[:, span]))
+            names += [name] * len(ran)
+            starts += [span.start] * len(ran)
+            inputs += ran.tolist()
+    if not names:
+        return None
+
+    # Each column is laid out by entry, then by function and input.
+    given = dict(zip(entries, ~np.isnan(stacked[:, starts]), strict=True))
+    nothing = np.zeros(len(names), dtype=bool)
+    in_reference = {cell: [name in pairs for name in names] for cell, pairs in paired.items()}
+    keys = pd.DataFrame(
+        [(h, *reported(cell)) for h, cell in entries], columns=KEY, dtype="category"
+    )
+    frame = keys.take(np.repeat(np.arange(len(entries)), len(names))).reset_index(drop=True)
+    each_row = np.tile(np.arange(len(names)), len(entries))
+    frame["function"] = pd.Categorical(names).take(each_row)
+    frame["blocks"] = np.array([len(module[name]) for name in names], dtype=np.int32)[each_row]
+    frame["input"] = np.array(inputs)[each_row]
+    frame["paired"] = np.concatenate([in_reference[cell] for _, cell in entries])
+    frame["answered"] = np.concatenate([given.get(("llm", cell), nothing) for _, cell in entries])
+    frame[list(METRICS)] = np.concatenate(scores, axis=1).reshape(-1, len(METRICS))
+    return frame[np.concatenate(list(given.values()))]
+
+
+def _score_function(
+    names: tuple[str, ...], truths: NDArray[np.int64], estimates: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """Heuristics often agree, so each different estimate is scored once."""
+    estimates = np.nan_to_num(estimates)
+    numbers: dict[bytes, int] = {}
+    which = [numbers.setdefault(row.tobytes(), len(numbers)) for row in estimates]
+    different = estimates[np.unique(which, return_index=True)[1]]
+    parts = np.array_split(
+        different, min(-(-len(different) * truths.size // MOST_COUNTS), len(different))
+    )
+    return np.concatenate([metrics.score(names, truths, part) for part in parts])[which]
+
+
+def _sums(rows: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """Sums, not means, so that any set of programs can be pooled."""
+    classic = rows["heuristic"] != "llm"
+    populations = {"all": classic, "paired": classic & rows["paired"], "answered": rows["answered"]}
+    inputs = {"same": rows["training"]} | (
+        {"all": True} if rows["target"].iloc[0] in LEVELS else {}
+    )
+    for population, members in populations.items():
+        for which, chosen in inputs.items():
+            groups = rows[members & chosen].groupby(KEY, observed=True)
+            yield (
+                groups[list(METRICS)]
+                .sum()
+                .assign(
+                    rows=groups.size(),
+                    distinct_rows=groups["distinct"].count(),
+                    functions=groups["function"].nunique(),
+                    population=population,
+                    inputs=which,
+                )
+                .reset_index()
+            )

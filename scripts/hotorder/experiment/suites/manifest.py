@@ -1,0 +1,118 @@
+"""A suite that a YAML file describes. docs/suites.md gives the form."""
+
+import glob
+import shlex
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from hotorder.core.errors import HotorderError
+from hotorder.experiment.documents import read_yaml
+from hotorder.experiment.suites.program import CODE, Recipe, Run, redirected, stamp
+from hotorder.llvm.build import Unit
+
+SCHEMA = Path(__file__).with_name("manifest.schema.yaml")
+ARCHIVES = Path("resources/archives")
+BUILD_KEYS = ("sources", "exclude", "include", "cflags", "ldflags")
+
+
+class Manifest:
+    """Paths in it are relative to its folder, or to an archive if they start with `@name/`."""
+
+    def __init__(self, path: Path) -> None:
+        document = read_yaml(path, SCHEMA)
+        self._folder = path.parent
+        self._programs: dict[str, dict[str, Any]] = document["programs"]
+        self._archives = {
+            f"@{key}": ARCHIVES / archive["package"] / archive["version"] / archive["sha256"]
+            for key, archive in document.get("archives", {}).items()
+        }
+        self.programs = list(self._programs)
+        self.selection = [name for name, p in self._programs.items() if p.get("default", True)]
+        for program in self.programs:
+            if unknown := self._archive_keys(program) - self._archives.keys():
+                raise HotorderError(f"{path}: {program} uses {min(unknown)}, which is no archive")
+
+    def family(self, program: str) -> str:
+        return str(self._programs[program].get("family", program))
+
+    def archives(self, program: str) -> list[Path]:
+        return sorted(self._archives[key] for key in self._archive_keys(program))
+
+    def build_stamp(self, program: str) -> str:
+        entry = self._programs[program]
+        sources = self._local(entry["sources"])
+        folders = {source.parent for source in sources} | {*self._local(entry.get("include", []))}
+        headers = {f for d in folders for f in d.rglob("*") if f.suffix in CODE - {".c"}}
+        description = [entry.get(key) for key in BUILD_KEYS], self.archives(program)
+        return stamp(description, {*sources, *headers})
+
+    def run_stamp(self, program: str) -> str:
+        entry = self._programs[program]
+        return stamp((entry["runs"], entry.get("files")), self._local(_run_patterns(entry)))
+
+    def recipe(self, program: str, scratch: Path) -> Recipe:
+        entry = self._programs[program]
+        excluded = self._expand(entry.get("exclude", []))
+        # Paths reach the IR through __FILE__ and line tables; these keep it the same anywhere.
+        places = {".": self._folder} | {key[1:]: p.absolute() for key, p in self._archives.items()}
+        flags = [
+            *(f"-ffile-prefix-map={path}={name}" for name, path in places.items()),
+            *(f"-I{folder}" for folder in self._expand(entry.get("include", []))),
+            *_words(entry.get("cflags", [])),
+        ]
+        sources = [path for path in self._expand(entry["sources"]) if path not in excluded]
+        units = [Unit(source, flags) for source in dict.fromkeys(sources)]
+        return Recipe(units, _words(entry.get("ldflags", [])), self._folder)
+
+    def runs(self, program: str) -> list[Run]:
+        entry = self._programs[program]
+        support = {path.name: path for path in self._expand(entry.get("files", []))}
+        runs: list[Run] = []
+        for group in entry["runs"]:
+            try:
+                args, stdin = redirected(_words(group.get("args", "")))
+            except ValueError as error:
+                raise HotorderError(f"args {group['args']!r}: {error}") from None
+            paths: list[Path | None] = [*self._expand(group.get("inputs", []))]
+            for path in paths or [None]:
+                name = path.name if path else "{input}"
+                runs.append(
+                    Run(
+                        len(runs) + 1,
+                        [arg.replace("{input}", name) for arg in args],
+                        stdin and stdin.replace("{input}", name),
+                        support | ({name: path} if path else {}),
+                        group.get("status", 0),
+                    )
+                )
+        return runs
+
+    def _archive_keys(self, program: str) -> set[str]:
+        entry = self._programs[program]
+        patterns = [*entry["sources"], *entry.get("exclude", []), *entry.get("include", [])]
+        return {p.partition("/")[0] for p in patterns + _run_patterns(entry) if p.startswith("@")}
+
+    def _local(self, patterns: Iterable[str]) -> list[Path]:
+        return self._expand(pattern for pattern in patterns if not pattern.startswith("@"))
+
+    def _expand(self, patterns: Iterable[str]) -> list[Path]:
+        """As in a shell, a pattern that matches nothing stands for itself, and fails when used."""
+        paths = []
+        for pattern in patterns:
+            root = self._folder
+            if pattern.startswith("@"):
+                key, _, pattern = pattern.partition("/")
+                root = self._archives[key].absolute()
+            matches = sorted(glob.glob(pattern, root_dir=root, recursive=True))
+            paths += [root / match for match in matches or [pattern]]
+        return paths
+
+
+def _run_patterns(entry: dict[str, Any]) -> list[str]:
+    inputs = [pattern for group in entry["runs"] for pattern in group.get("inputs", [])]
+    return [*entry.get("files", []), *inputs]
+
+
+def _words(line: str | float | list[str]) -> list[str]:
+    return [str(word) for word in line] if isinstance(line, list) else shlex.split(str(line))

@@ -1,0 +1,83 @@
+"""What the stages need to know of a program, whatever its suite's layout."""
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from hotorder.llvm.build import Unit
+
+CODE = {".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".inc", ".def"}
+
+
+class Recipe(NamedTuple):
+    units: Sequence[Unit]
+    ldflags: Sequence[str]
+    folder: Path
+
+
+@dataclass(frozen=True)
+class Run:
+    """One input. The program is started as `./a.out`, in a scratch folder that holds `files`."""
+
+    number: int
+    args: Sequence[str]
+    stdin: str | None
+    files: Mapping[str, Path]
+    """What to copy, by its path from the scratch folder, at most two levels up."""
+    status: int = 0
+    repeat: int | None = None
+    """cBench's repeat count."""
+
+
+class Suite(Protocol):
+    @property
+    def programs(self) -> list[str]:
+        """All of them, those outside the default selection too."""
+
+    @property
+    def selection(self) -> list[str]:
+        """Those that are scored by default."""
+
+    def family(self, program: str) -> str:
+        """Programs that share code have the same family."""
+
+    def archives(self, program: str) -> list[Path]:
+        """The downloads that must be there before anything below but the stamps is asked."""
+
+    def build_stamp(self, program: str) -> str:
+        """Changes with the sources and flags. Programs with equal stamps are built once."""
+
+    def run_stamp(self, program: str) -> str:
+        """Changes with the runs and their files."""
+
+    def recipe(self, program: str, scratch: Path) -> Recipe: ...
+
+    def runs(self, program: str) -> list[Run]: ...
+
+
+def redirected(words: Sequence[str]) -> tuple[list[str], str | None]:
+    """The arguments and the standard input of a command line. Its output is always captured.
+
+    >>> redirected(["-q", "<", "in.txt", ">", "out", "2>log"])
+    (['-q'], 'in.txt')
+    """
+    args, stdin, rest = [], None, iter(words)
+    for word in rest:
+        if word.startswith("<"):
+            stdin = word[1:] or next(rest, None)
+        elif word in (">", ">>", "2>"):
+            next(rest, None)
+        elif not word.startswith((">", "2>")):
+            args.append(word)
+    return args, stdin
+
+
+def stamp(description: object, files: Iterable[Path]) -> str:
+    """A digest of a description and of the names and contents of files."""
+    digest = hashlib.sha1(repr(description).encode())
+    for path in sorted(files):
+        if path.is_file():
+            digest.update(bytes(path.relative_to(path.parent)) + path.read_bytes())
+    return digest.hexdigest()

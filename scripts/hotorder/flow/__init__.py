@@ -1,0 +1,1 @@
+"""Algorithms on bare graphs: frequency propagation and the repair of a partial profile."""

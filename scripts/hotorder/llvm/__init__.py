@@ -1,0 +1,1 @@
+"""The only code that touches LLVM: building, reading, instrumenting and annotating IR."""

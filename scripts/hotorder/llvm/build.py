@@ -1,0 +1,69 @@
+"""From sources to bitcode by the thesis's recipe. docs/protocol.md gives it step by step."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from hotorder.core.files import replacing
+from hotorder.llvm import tools
+
+# Passed through -Xclang with -flto, a level is the LTO pre-link pipeline, which never vectorizes.
+LEVELS = {
+    "O0": ("-flto", "-Xclang", "-disable-O0-optnone"),
+    "O1": ("-flto", "-Xclang", "-O1"),
+    "O2": ("-flto", "-Xclang", "-O2"),
+    "O3": ("-flto", "-Xclang", "-O3"),
+    "O3-full": ("-O3",),
+}
+LINE_TABLES = ("-gline-tables-only", "-fdebug-info-for-profiling", "-fdebug-compilation-dir=.")
+OLD_C = (
+    "-fcommon",
+    "-Wno-implicit-function-declaration",
+    "-Wno-implicit-int",
+    "-Wno-int-conversion",
+    "-Wno-incompatible-pointer-types",
+    "-Wno-return-type",
+)
+NAMING = ("mem2reg", "instnamer")
+CANONICAL = ("loop-simplify", "break-crit-edges")
+
+
+class Unit(NamedTuple):
+    """A file to compile, with its flags."""
+
+    source: Path
+    flags: Sequence[str] = ()
+
+
+def build(units: Sequence[Unit], level: str, output: Path, cwd: Path | None = None) -> None:
+    """Compile `units` into one module that is ready to profile."""
+    link(units, LEVELS[level], [*NAMING, *CANONICAL], output, cwd)
+
+
+def link(
+    units: Sequence[Unit],
+    flags: Sequence[str],
+    passes: Sequence[str],
+    output: Path,
+    cwd: Path | None = None,
+) -> None:
+    """Compile each unit with `flags`, link the results and run `passes` on the whole."""
+    with tempfile.TemporaryDirectory() as folder:
+        parts = [Path(folder, f"{number}.bc") for number in range(len(units))]
+        for unit, part in zip(units, parts, strict=True):
+            # The level is ours to set, whatever flags a program's own build uses.
+            own = [flag for flag in unit.flags if not flag.startswith("-O")]
+            source = f"./{unit.source}" if str(unit.source)[0] in "-@" else unit.source
+            arguments = [*OLD_C, *own, *flags, *LINE_TABLES, "-w", "-c", "-emit-llvm"]
+            headers = ["-idirafter", str(tools.library_folder().parent / "include")]
+            tools.run("clang", *arguments, *headers, source, "-o", part, cwd=cwd)
+        linked = Path(folder, "linked.bc")
+        tools.run("llvm-link", *parts, "-o", linked)
+        optimize(linked, passes, output)
+
+
+def optimize(module: Path, passes: Sequence[str], output: Path) -> None:
+    """Run a pipeline of `opt` passes."""
+    with replacing(output) as draft:
+        tools.run("opt", f"-passes=module({','.join(passes)})", module.absolute(), "-o", draft)

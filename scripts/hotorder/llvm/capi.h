@@ -1,0 +1,87 @@
+/* The part of LLVM's stable C API that hotorder calls, for cffi.
+   Every object is declared an integer, which is far cheaper in Python than a pointer. */
+
+typedef uintptr_t Ref;
+
+/* Contexts and modules */
+Ref LLVMContextCreate(void);
+void LLVMContextDispose(Ref context);
+Ref LLVMCreateMemoryBufferWithMemoryRangeCopy(const char *data, size_t size, const char *name);
+int LLVMParseIRInContext(Ref context, Ref buffer, Ref *module, char **message);
+int LLVMVerifyModule(Ref module, int action, char **message);
+int LLVMWriteBitcodeToFile(Ref module, const char *path);
+char *LLVMPrintModuleToString(Ref module);
+void LLVMDisposeMessage(char *message);
+Ref LLVMGetModuleContext(Ref module);
+
+/* Functions, blocks and instructions */
+Ref LLVMGetFirstFunction(Ref module);
+Ref LLVMGetNextFunction(Ref function);
+Ref LLVMGetNamedFunction(Ref module, const char *name);
+int LLVMIsDeclaration(Ref function);
+unsigned LLVMCountBasicBlocks(Ref function);
+Ref LLVMGetFirstBasicBlock(Ref function);
+Ref LLVMGetNextBasicBlock(Ref block);
+Ref LLVMGetBasicBlockTerminator(Ref block);
+Ref LLVMGetFirstInstruction(Ref block);
+Ref LLVMGetNextInstruction(Ref instruction);
+int LLVMGetInstructionOpcode(Ref instruction);
+int LLVMGetICmpPredicate(Ref instruction);
+int LLVMGetFCmpPredicate(Ref instruction);
+Ref LLVMGetCalledValue(Ref call);
+unsigned LLVMGetNumSuccessors(Ref terminator);
+Ref LLVMGetSuccessor(Ref terminator, unsigned index);
+
+/* Values and types */
+const char *LLVMGetValueName(Ref value);
+char *LLVMPrintValueToString(Ref value);
+int LLVMGetNumOperands(Ref value);
+Ref LLVMGetOperand(Ref value, unsigned index);
+Ref LLVMIsAArgument(Ref value);
+Ref LLVMIsABasicBlock(Ref value);
+Ref LLVMIsAConstantInt(Ref value);
+Ref LLVMIsAConstantPointerNull(Ref value);
+Ref LLVMIsADbgInfoIntrinsic(Ref value);
+Ref LLVMIsAGlobalValue(Ref value);
+Ref LLVMIsAInstruction(Ref value);
+long long LLVMConstIntGetSExtValue(Ref constant);
+unsigned long long LLVMConstIntGetZExtValue(Ref constant);
+Ref LLVMTypeOf(Ref value);
+char *LLVMPrintTypeToString(Ref type);
+unsigned LLVMGetIntTypeWidth(Ref type);
+
+/* Metadata */
+unsigned LLVMGetMDKindIDInContext(Ref context, const char *name, unsigned size);
+Ref LLVMGetMetadata(Ref instruction, unsigned kind);
+Ref LLVMMetadataAsValue(Ref context, Ref metadata);
+Ref LLVMGlobalCopyAllMetadata(Ref global, size_t *count);
+unsigned LLVMValueMetadataEntriesGetKind(Ref entries, unsigned index);
+void LLVMDisposeValueMetadataEntries(Ref entries);
+
+/* Debug information */
+int LLVMStripModuleDebugInfo(Ref module);
+Ref LLVMGetSubprogram(Ref function);
+Ref LLVMInstructionGetDebugLoc(Ref instruction);
+unsigned LLVMDILocationGetLine(Ref location);
+unsigned LLVMDILocationGetColumn(Ref location);
+Ref LLVMDILocationGetScope(Ref location);
+Ref LLVMDILocationGetInlinedAt(Ref location);
+
+/* Adding code */
+Ref LLVMInt64TypeInContext(Ref context);
+Ref LLVMPointerTypeInContext(Ref context, unsigned space);
+Ref LLVMArrayType(Ref element, unsigned count);
+Ref LLVMConstInt(Ref type, unsigned long long value, int is_signed);
+Ref LLVMConstNull(Ref type);
+Ref LLVMConstInBoundsGEP2(Ref type, Ref base, Ref *indices, unsigned count);
+Ref LLVMAddGlobal(Ref module, Ref type, const char *name);
+void LLVMSetInitializer(Ref global, Ref constant);
+void LLVMSetAlignment(Ref global, unsigned bytes);
+Ref LLVMCreateBuilderInContext(Ref context);
+void LLVMDisposeBuilder(Ref builder);
+void LLVMPositionBuilderBefore(Ref builder, Ref instruction);
+Ref LLVMBuildPhi(Ref builder, Ref type, const char *name);
+void LLVMAddIncoming(Ref phi, Ref *values, Ref *blocks, unsigned count);
+Ref LLVMBuildAtomicRMW(Ref builder, int operation, Ref address, Ref value, int ordering, int single);
+
+enum { LLVMReturnStatusAction = 2, LLVMAtomicRMWBinOpAdd = 1, LLVMAtomicOrderingMonotonic = 2 };

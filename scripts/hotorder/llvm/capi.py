@@ -1,0 +1,125 @@
+"""LLVM's C API, as capi.h declares it, on the libLLVM of the installation in use."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from cffi import FFI
+
+from hotorder.core.errors import HotorderError
+from hotorder.llvm import tools
+
+type Handle = int
+"""The address of one of LLVM's objects, or 0."""
+
+OPCODES = """
+    - ret br switch indirectbr invoke - unreachable add fadd sub fsub mul fmul udiv sdiv fdiv
+    urem srem frem shl lshr ashr and or xor alloca load store getelementptr trunc zext sext
+    fptoui fptosi uitofp sitofp fptrunc fpext ptrtoint inttoptr bitcast icmp fcmp phi call
+    select userop1 userop2 vaarg extractelement insertelement shufflevector extractvalue
+    insertvalue fence atomiccmpxchg atomicrmw resume landingpad addrspacecast cleanupret
+    catchret catchpad cleanuppad catchswitch fneg callbr freeze ptrtoaddr
+""".split()
+INTEGER_PREDICATES = dict(enumerate("eq ne ugt uge ult ule sgt sge slt sle".split(), start=32))
+REAL_PREDICATES = "false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true".split()
+
+ffi = FFI()
+
+
+@cache
+def library() -> Any:
+    """libLLVM, whose attributes are the C functions."""
+    folder, major = tools.library_folder(), tools.version().partition(".")[0]
+    found = [*folder.glob(f"libLLVM-{major}.so"), *folder.glob(f"libLLVM.so.{major}*")]
+    if not found:
+        raise HotorderError(f"LLVM {tools.version()} has no shared libLLVM in {folder}; install it")
+    ffi.cdef(Path(__file__).with_suffix(".h").read_text())
+    return ffi.dlopen(str(found[0]))
+
+
+@contextmanager
+def parsed(path: Path) -> Iterator[Handle]:
+    """The module in a file of bitcode or textual IR, alive until the block ends."""
+    c = library()
+    content = path.read_bytes()
+    if not content.strip():
+        raise HotorderError(f"{path} is empty")
+    context = c.LLVMContextCreate()
+    try:
+        buffer = c.LLVMCreateMemoryBufferWithMemoryRangeCopy(content, len(content), b"line")
+        module, message = ffi.new("Ref *"), ffi.new("char **")
+        if c.LLVMParseIRInContext(context, buffer, module, message):
+            cause = tools.first_error(owned_text(message[0]))
+            raise HotorderError(f"{path} is not IR that LLVM {tools.version()} reads: {cause}")
+        # Bitcode is written by tools. Text is edited by hand, and LLVM crashes on invalid IR.
+        if not content.startswith(b"BC") and c.LLVMVerifyModule(
+            module[0], c.LLVMReturnStatusAction, message
+        ):
+            raise HotorderError(
+                f"{path} is invalid IR: {tools.first_error(owned_text(message[0]))}"
+            )
+        yield module[0]
+    finally:
+        c.LLVMContextDispose(context)
+
+
+def write(module: Handle, path: Path) -> None:
+    """Save a module as bitcode."""
+    if library().LLVMWriteBitcodeToFile(module, bytes(path)):
+        raise HotorderError(f"cannot write {path}")
+
+
+def chain(first: Handle, following: Callable[[Handle], Handle]) -> list[Handle]:
+    """One of LLVM's linked lists."""
+    items = []
+    while first:
+        items.append(first)
+        first = following(first)
+    return items
+
+
+def definitions(module: Handle) -> list[Handle]:
+    c = library()
+    functions = chain(c.LLVMGetFirstFunction(module), c.LLVMGetNextFunction)
+    return [function for function in functions if not c.LLVMIsDeclaration(function)]
+
+
+def blocks_of(function: Handle) -> list[Handle]:
+    c = library()
+    return chain(c.LLVMGetFirstBasicBlock(function), c.LLVMGetNextBasicBlock)
+
+
+def targets_of(block: Handle) -> list[Handle]:
+    """The successors in the terminator's order, repeats included."""
+    c = library()
+    last = c.LLVMGetBasicBlockTerminator(block)
+    return [c.LLVMGetSuccessor(last, i) for i in range(c.LLVMGetNumSuccessors(last))]
+
+
+def name_of(value: Handle) -> str:
+    return text(library().LLVMGetValueName(value))
+
+
+def text(characters: Any) -> str:
+    string: bytes = ffi.string(characters)
+    return string.decode(errors="backslashreplace")
+
+
+def owned_text(message: Any) -> str:
+    """A string that LLVM allocated for the caller."""
+    string = text(message)
+    library().LLVMDisposeMessage(message)
+    return string
+
+
+class Memo[Value](dict[Handle, Value]):
+    """A function of handles with its results kept. Looking one up costs no Python call."""
+
+    def __init__(self, compute: Callable[[Handle], Value]) -> None:
+        self._compute = compute
+
+    def __missing__(self, handle: Handle) -> Value:
+        self[handle] = value = self._compute(handle)
+        return value

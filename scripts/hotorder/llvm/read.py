@@ -1,0 +1,171 @@
+"""Reading IR into plain `Function`s."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from hotorder.core.cfg import Detail, Function, Instruction, Module, Origin
+from hotorder.core.errors import HotorderError
+from hotorder.llvm import capi, tools
+from hotorder.llvm.capi import OPCODES, Handle, Memo, chain, name_of, owned_text
+from hotorder.llvm.debug_info import DebugInfo
+
+MOST_BLOCKS = 100_000
+_CALLS = ("call", "invoke")
+_CHOICES = ("br", "switch", "indirectbr")
+
+
+def read_module(path: Path, detail: Detail = Detail.NONE) -> Module:
+    """The functions that a file of bitcode or textual IR defines. Time goes with the `detail`."""
+    with capi.parsed(path) as module:
+        reader = _Reader(module, path, detail)
+        functions = map(reader.function, capi.definitions(module))
+        return {function.name: function for function in functions}
+
+
+class _Reader:
+    """Has a method for each `Detail`, which reads it for one function."""
+
+    def __init__(self, module: Handle, path: Path, detail: Detail) -> None:
+        self._c = c = capi.library()
+        self._module, self._path = module, path
+        self._details: dict[str, Callable[[Handle, list[Handle]], Any]] = {
+            name: getattr(self, name) for name in (str(member.name).lower() for member in detail)
+        }
+        self._debug = DebugInfo(module)
+        self._predicates: dict[str, Any] = {
+            "icmp": (c.LLVMGetICmpPredicate, capi.INTEGER_PREDICATES),
+            "fcmp": (c.LLVMGetFCmpPredicate, capi.REAL_PREDICATES),
+        }
+        self._types = Memo(lambda kind: owned_text(c.LLVMPrintTypeToString(kind)))
+        self._operands = Memo(self._operand)
+        self._has_debug_calls = any(
+            c.LLVMGetNamedFunction(module, b"llvm.dbg." + kind)
+            for kind in (b"declare", b"value", b"label", b"assign")
+        )
+
+    def function(self, function: Handle) -> Function:
+        name = name_of(function) or self._operands[function]
+        if (size := self._c.LLVMCountBasicBlocks(function)) > MOST_BLOCKS:
+            raise HotorderError(
+                f"{self._path}: {name!r} has {size:,} blocks; the limit is {MOST_BLOCKS:,}"
+            )
+        blocks = capi.blocks_of(function)
+        index = {block: i for i, block in enumerate(blocks)}
+        names = map(name_of, blocks)
+        return Function(
+            name,
+            tuple(name or f"%{i}" for i, name in enumerate(names)),
+            tuple(tuple({index[v]: 0 for v in capi.targets_of(u)}) for u in blocks),
+            self._debug.source(function),
+            **{field: read(function, blocks) for field, read in self._details.items()},
+        )
+
+    def opcodes(self, _: Handle, blocks: list[Handle]) -> list[list[str]]:
+        opcode = self._c.LLVMGetInstructionOpcode
+        return [[OPCODES[opcode(value)] for value in self._body(block)] for block in blocks]
+
+    def instructions(self, _: Handle, blocks: list[Handle]) -> list[list[Instruction]]:
+        c, operands, types = self._c, self._operands, self._types
+        operand, count, type_of = c.LLVMGetOperand, c.LLVMGetNumOperands, c.LLVMTypeOf
+
+        def read(value: Handle) -> Instruction:
+            opcode, predicate = OPCODES[c.LLVMGetInstructionOpcode(value)], ""
+            if opcode in self._predicates:
+                get, names = self._predicates[opcode]
+                predicate = names[get(value)]
+            kind = types[type_of(value)]
+            used = [operands[operand(value, i)] for i in range(count(value))]
+            name = "" if kind == "void" else operands[value]
+            return Instruction(opcode, name, kind, predicate, tuple(filter(None, used)))
+
+        return [[read(value) for value in self._body(block)] for block in blocks]
+
+    def origins(self, _: Handle, blocks: list[Handle]) -> list[list[tuple[str, Origin]]]:
+        c, origins = self._c, self._debug.origins
+        location_of, opcode_of = c.LLVMInstructionGetDebugLoc, c.LLVMGetInstructionOpcode
+
+        def read(block: Handle) -> Iterator[tuple[str, Origin]]:
+            for value in self._body(block):
+                if location := location_of(value):
+                    operation = OPCODES[opcode_of(value)]
+                    if operation in _CALLS:
+                        callee = self._operands[c.LLVMGetCalledValue(value)]
+                        operation = callee if callee[0] == "@" else "call"
+                    elif operation in _CHOICES and c.LLVMGetNumSuccessors(value) > 1:
+                        operation = "branch"
+                    yield operation, origins[location]
+
+        return [list(read(block)) for block in blocks]
+
+    def probabilities(self, _: Handle, blocks: list[Handle]) -> list[list[float]]:
+        # opt lists an edge once for each case that takes it, each time with the sum.
+        return [
+            list({target: next(self._printed_probabilities) for target in targets}.values())
+            for targets in map(capi.targets_of, blocks)
+        ]
+
+    def weights(self, function: Handle, blocks: list[Handle]) -> list[Sequence[float]]:
+        """Nothing without an entry count: weights from `__builtin_expect` are no profile."""
+        c = self._c
+        kind = c.LLVMGetMDKindIDInContext(c.LLVMGetModuleContext(self._module), b"prof", 4)
+        size = capi.ffi.new("size_t *")
+        entries = c.LLVMGlobalCopyAllMetadata(function, size)
+        kinds = [c.LLVMValueMetadataEntriesGetKind(entries, i) for i in range(size[0])]
+        c.LLVMDisposeValueMetadataEntries(entries)
+
+        def read(block: Handle) -> Sequence[float]:
+            targets = capi.targets_of(block)
+            node = c.LLVMGetMetadata(c.LLVMGetBasicBlockTerminator(block), kind)
+            fields = [
+                c.LLVMGetOperand(node, i) for i in range(c.LLVMGetNumOperands(node) if node else 0)
+            ]
+            numbers = [c.LLVMConstIntGetZExtValue(f) for f in fields if c.LLVMIsAConstantInt(f)]
+            if len(numbers) != len(targets) or not any(numbers):
+                return ()
+            shares, total = dict.fromkeys(targets, 0.0), sum(numbers)
+            for target, number in zip(targets, numbers, strict=True):
+                shares[target] += number / total
+            return list(shares.values())
+
+        return [read(block) for block in blocks] if kind in kinds else []
+
+    def text(self, *_: Handle) -> str:
+        return next(self._printed_functions)
+
+    @cached_property
+    def _printed_probabilities(self) -> Iterator[float]:
+        """Those of all edges of the module, in order."""
+        log = tools.run(
+            "opt", "-disable-output", "-passes=print<branch-prob>", self._path.absolute()
+        )
+        fractions = re.findall(r" probability is (0x\w+) / (0x\w+) = ", log.stderr)
+        return (int(part, 16) / int(whole, 16) for part, whole in fractions)
+
+    @cached_property
+    def _printed_functions(self) -> Iterator[str]:
+        """All definitions of the module, in order, without references to metadata."""
+        printed = owned_text(self._c.LLVMPrintModuleToString(self._module))
+        printed = re.sub(r"(?m)(,? ![\w.]+ !\d+)+(?=$| \{$)", "", printed)
+        return iter(re.findall(r"(?ms)^define .*?^}$", printed))
+
+    def _body(self, block: Handle) -> list[Handle]:
+        c = self._c
+        body = chain(c.LLVMGetFirstInstruction(block), c.LLVMGetNextInstruction)
+        if self._has_debug_calls:
+            return [value for value in body if not c.LLVMIsADbgInfoIntrinsic(value)]
+        return body
+
+    def _operand(self, value: Handle) -> str:
+        c = self._c
+        if c.LLVMIsAInstruction(value) or c.LLVMIsAArgument(value):
+            return f"%{name_of(value) or len(self._operands)}"
+        if c.LLVMIsABasicBlock(value):
+            return ""
+        if c.LLVMIsAConstantInt(value) and c.LLVMGetIntTypeWidth(c.LLVMTypeOf(value)) <= 64:
+            return str(c.LLVMConstIntGetSExtValue(value))
+        if c.LLVMIsAGlobalValue(value):
+            return f"@{name_of(value) or len(self._operands)}"
+        return "null" if c.LLVMIsAConstantPointerNull(value) else "const"

@@ -1,0 +1,15 @@
+"""Projectors, which carry a profile over: `project(reference, profiles, target) -> profiles`.
+
+A projector leaves out the functions that it finds no trace of in the reference.
+"""
+
+from hotorder.core.cfg import Detail
+from hotorder.core.method import Method
+
+PROJECTORS = {
+    "hash": Method("hotorder.project.hash:project", Detail.INSTRUCTIONS),
+    "histogram": Method("hotorder.project.histogram:project", Detail.OPCODES),
+    "hash-unrepaired": Method("hotorder.project.hash:unrepaired", Detail.INSTRUCTIONS),
+    "histogram-unrepaired": Method("hotorder.project.histogram:unrepaired", Detail.OPCODES),
+}
+DEFAULT_PROJECTOR = "histogram"

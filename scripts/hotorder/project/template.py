@@ -1,0 +1,39 @@
+"""What Hash and Histogram share (the thesis's Algorithm 3): match blocks, copy counts, repair."""
+
+from collections.abc import Callable
+
+from hotorder.core.cfg import Function, Module
+from hotorder.core.pairing import counterparts
+from hotorder.core.profile import Profile, Profiles
+from hotorder.flow.repair import repair
+
+type Matching = dict[int, int]
+"""One-to-one, from blocks of the reference to blocks of the target."""
+type Matcher = Callable[[Function, Function], Matching]
+type Transfer = Callable[[Profile, Matching, Function], Profile]
+
+
+def project_by(
+    match: Matcher, transfer: Transfer, reference: Module, profiles: Profiles, target: Module
+) -> Profiles:
+    projected = {}
+    for name, original in counterparts(reference, target).items():
+        profile, function = profiles[original.name], target[name]
+        if any(profile.blocks):
+            projected[name] = transfer(profile, match(original, function), function)
+        else:
+            projected[name] = Profile.zero(function)
+    return projected
+
+
+def repaired(profile: Profile, matching: Matching, target: Function) -> Profile:
+    """Matched blocks and the edges between them keep their counts as far as conservation allows."""
+    blocks = {new: profile.blocks[old] for old, new in matching.items()}
+    moved = {(matching.get(u), matching.get(v)): n for (u, v), n in profile.edges.items()}
+    return repair(target, blocks, {edge: moved[edge] for edge in target.edges if edge in moved})
+
+
+def copied(profile: Profile, matching: Matching, target: Function) -> Profile:
+    """Matched blocks keep their counts and the others get 0, as in the published figures."""
+    blocks = {new: profile.blocks[old] for old, new in matching.items()}
+    return Profile.of_blocks(target, [blocks.get(block, 0) for block in range(len(target))])

@@ -1,0 +1,68 @@
+import pytest
+
+from hotorder import api
+from hotorder.core.cfg import Detail, Instruction, Source
+from hotorder.core.pairing import counterparts
+from hotorder.llvm import read
+from hotorder.llvm.read import read_module
+
+SWITCH = """
+define i32 @"odd name"(i32 %x) !prof !0 {
+  %1 = icmp slt i32 %x, -4
+  switch i32 %x, label %"a b"
+    [ i32 1, label %twice  i32 2, label %twice  i32 3, label %twice ], !prof !1
+"a b":
+  ret i32 0
+twice:
+  ret i32 %x
+}
+!0 = !{!"function_entry_count", i64 10}
+!1 = !{!"branch_weights", i32 1, i32 2, i32 3, i32 4}
+"""
+
+
+def test_every_detail_of_a_switch_with_repeated_targets(shop):
+    function = read_module(shop.write("m.ll", SWITCH), ~Detail.NONE)["odd name"]
+    assert function.blocks == ("%0", "a b", "twice")
+    assert function.successors == ((1, 2), (), ())
+    assert function.opcodes == [["icmp", "switch"], ["ret"], ["ret"]]
+    assert function.instructions[0][0][2:] == Instruction("", "", "i1", "slt", ("%x", "-4"))[2:]
+    assert function.probabilities[0] == pytest.approx([0.1, 0.9])
+    assert function.weights[0] == pytest.approx([0.1, 0.9])
+    assert "switch i32 %x" in function.text
+    assert "!prof" not in function.text
+
+
+def test_an_inlined_instruction_knows_its_call(shop):
+    source = """int g(int);
+static int inner(int x) {
+  return g(x);
+}
+int f(int x) { return inner(x); }"""
+    ((operation, origin), *_) = read_module(shop.build(source, "O2"), Detail.ORIGINS)["f"].origins[
+        0
+    ]
+    assert (operation, origin.function.name, origin.line, origin.column) == ("@g", "inner", 3, 10)
+    assert (origin.call.function, origin.call.line) == (Source("f"), 5)
+
+
+def test_static_namesakes_pair_with_their_own_counterparts(shop):
+    files = {
+        "a/util.c": "static int same(int x) { return x; } int a(int x) { return same(x); }",
+        "b/util.c": "__attribute__((noinline)) static int same(int x)"
+        "{ while (x % 7) x--; return x; } int b(int x) { return same(x); }",
+    }
+    reference, target = (read_module(shop.build(files, level)) for level in ("O0", "O2"))
+    assert len(reference["same"]) == 1
+    assert len(counterparts(reference, target)["same"]) > 1
+
+
+def test_old_c_builds(shop):
+    source = "twice(x) { return 2 * x; }\nmain() { char *p = 1; exit(twice(21)); }"
+    assert api.profile(shop.build(source))[1] == 42
+
+
+def test_a_function_past_the_limit_is_refused(shop, monkeypatch):
+    monkeypatch.setattr(read, "MOST_BLOCKS", 2)
+    with pytest.raises(api.HotorderError, match="'odd name' has 3 blocks; the limit is 2"):
+        read_module(shop.write("m.ll", SWITCH))
