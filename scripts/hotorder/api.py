@@ -14,7 +14,6 @@ from hotorder.core.errors import HotorderError
 from hotorder.core.method import Method
 from hotorder.core.profile import Profile, Profiles, align
 from hotorder.llvm import build as recipe
-from hotorder.llvm.execute import execute
 from hotorder.llvm.instrument import instrument, to_profiles
 from hotorder.llvm.read import read_module
 from hotorder.predict import DEFAULT_PREDICTOR, PREDICTORS
@@ -58,12 +57,14 @@ def profile(
     module: File, args: Sequence[str] = (), ldflags: Sequence[str] = ()
 ) -> tuple[Profiles, int]:
     """Run a module once, on this process's streams. Returns its exact counts and exit status."""
+    from hotorder.llvm.execute import execute
+
     graphs = read_module(Path(module))
     with tempfile.TemporaryDirectory() as folder:
         executable = Path(folder, "a.out")
         size = instrument(Path(module), executable, ldflags)
         status, counters = execute(["./a.out", *args], size, os.environ, executable=executable)
-    return to_profiles(graphs, counters), status
+    return to_profiles(graphs, counters.tolist()), status
 
 
 def predict(module: File, method: str = DEFAULT_PREDICTOR) -> Profiles:

@@ -82,6 +82,21 @@ def test_threads_are_summed(shop):
     assert profiles["tick"].blocks == [2_000_000]
 
 
+def test_short_lived_threads_share_counter_files(shop):
+    profiles = shop.profile(f"""{TICK}
+        void *work(void *_) {{ tick(); return 0; }}
+        int main(void) {{ pthread_t t;
+          for (int i = 0; i < 300; i++) pthread_create(&t, 0, work, 0), pthread_join(t, 0);
+          return system("test $(ls $HOTORDER_COUNTERS | wc -l) = 3") ? abort(), 1 : 0; }}""")
+    assert profiles["tick"].blocks == [300]
+
+
+def test_processes_that_count_at_once(shop):
+    profiles = shop.profile(f"""{TICK}
+        int main(void) {{ fork(); fork(); for (int i = 0; i < 3000000; i++) tick(); }}""")
+    assert profiles["tick"].blocks == [12_000_000]
+
+
 def test_children_are_summed_even_if_they_outlive_the_parent(shop):
     profiles = shop.profile(f"""{TICK}
         __attribute__((constructor(101))) void early(void) {{ tick(); }}
@@ -96,7 +111,7 @@ def test_children_are_summed_even_if_they_outlive_the_parent(shop):
         ("abort();", "killed: Aborted"),
         ("kill(getpid(), 9);", "killed: Killed"),
         ("usleep(50000); *(volatile char *)malloc(1 << 30) = 1;", "killed: Segmentation fault"),
-        ('truncate(getenv("HOTORDER_COUNTERS"), 8);', "cut off"),
+        ('system("echo >$HOTORDER_COUNTERS/child");', "cut off"),
     ],
 )
 def test_a_failed_run_is_never_read_as_zeros(shop, body, reason):

@@ -88,7 +88,7 @@ class Counts(Record):
             entered += [start, *(start + target for _, target in graph.edges)]
             start += len(graph)
         counts = np.zeros((start, len(self.inputs)), dtype=np.int64)
-        np.add.at(counts, entered, self.counters(build).T[1 : 1 + len(entered)])
+        np.add.at(counts, entered, self.counters(build).T)
         return counts.T
 
 

@@ -60,9 +60,7 @@ def run_once(builds: Builds, build: str, run: Run, limits: Limits, repeat: int =
             raise HotorderError(f"exit status {status}")
         left = {str(f.relative_to(folder)): f for f in folder.rglob("*") if not f.is_symlink()}
         outputs = {name: digest_of(f) for name, f in left.items() if f.is_file()}
-        return Outcome(
-            np.array(counters, dtype=np.int64), outputs | {printed.name: digest_of(printed)}
-        )
+        return Outcome(counters, outputs | {printed.name: digest_of(printed)})
 
 
 def at_repeat(repeat: int, once: Counters, measure: Callable[[int], Counters]) -> Counters:

@@ -70,18 +70,20 @@ Ref LLVMDILocationGetInlinedAt(Ref location);
 /* Adding code */
 Ref LLVMInt64TypeInContext(Ref context);
 Ref LLVMPointerTypeInContext(Ref context, unsigned space);
-Ref LLVMArrayType(Ref element, unsigned count);
+Ref LLVMFunctionType(Ref result, Ref *parameters, unsigned count, int variadic);
 Ref LLVMConstInt(Ref type, unsigned long long value, int is_signed);
-Ref LLVMConstNull(Ref type);
-Ref LLVMConstInBoundsGEP2(Ref type, Ref base, Ref *indices, unsigned count);
+Ref LLVMAddFunction(Ref module, const char *name, Ref type);
 Ref LLVMAddGlobal(Ref module, Ref type, const char *name);
 void LLVMSetInitializer(Ref global, Ref constant);
-void LLVMSetAlignment(Ref global, unsigned bytes);
 Ref LLVMCreateBuilderInContext(Ref context);
 void LLVMDisposeBuilder(Ref builder);
 void LLVMPositionBuilderBefore(Ref builder, Ref instruction);
 Ref LLVMBuildPhi(Ref builder, Ref type, const char *name);
 void LLVMAddIncoming(Ref phi, Ref *values, Ref *blocks, unsigned count);
-Ref LLVMBuildAtomicRMW(Ref builder, int operation, Ref address, Ref value, int ordering, int single);
+Ref LLVMBuildCall2(Ref builder, Ref type, Ref callee, Ref *arguments, unsigned count, const char *name);
+Ref LLVMBuildGEP2(Ref builder, Ref type, Ref base, Ref *indices, unsigned count, const char *name);
+Ref LLVMBuildLoad2(Ref builder, Ref type, Ref address, const char *name);
+Ref LLVMBuildAdd(Ref builder, Ref left, Ref right, const char *name);
+Ref LLVMBuildStore(Ref builder, Ref value, Ref address);
 
-enum { LLVMReturnStatusAction = 2, LLVMAtomicRMWBinOpAdd = 1, LLVMAtomicOrderingMonotonic = 2 };
+enum { LLVMReturnStatusAction = 2 };

@@ -1,6 +1,5 @@
 """One run of an instrumented executable."""
 
-import array
 import contextlib
 import ctypes
 import fcntl
@@ -11,7 +10,11 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import IO, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from hotorder.core.errors import HotorderError
 
@@ -28,7 +31,7 @@ class Limits(NamedTuple):
 
 class Counted(NamedTuple):
     status: int
-    counters: Sequence[int]
+    counters: NDArray[np.int64]
 
 
 def execute(
@@ -38,42 +41,49 @@ def execute(
     limits: Limits | None = None,
     **streams_and_folder: Any,
 ) -> Counted:
-    """Run `command`, wait for its children too, and read its `size` bytes of counters.
+    """Run `command`, wait for its children too, and sum its counter files of `size` bytes.
 
     A run that a signal or a limit ends, or that leaves no whole counter file, is an error.
     """
-    with tempfile.NamedTemporaryFile(prefix="hotorder-") as file:
-        file.truncate(size)
+    with tempfile.TemporaryDirectory(prefix="hotorder-") as folder:
+        running = Path(folder, "running")
+        running.touch()
         deadline = time.monotonic() + 10 * limits.seconds if limits else float("inf")
         with _fixed_addresses():
             process = subprocess.Popen(
                 command,
-                env={**environment, "HOTORDER_COUNTERS": file.name},
+                env={**environment, "HOTORDER_COUNTERS": folder},
                 start_new_session=limits is not None,
                 **streams_and_folder,
             )
-        with process, _limited(process.pid, limits):
-            _wait(process, file, deadline)
-        content = file.read()
-    if process.returncode == -signal.SIGXCPU:
+        with process, _limited(process.pid, limits), running.open("rb") as lock:
+            _wait(process, lock, deadline)
+        _check_ending(process.returncode)
+        files = sorted(set(Path(folder).iterdir()) - {running})
+        if not files:
+            raise HotorderError(f"the program did not start (exit status {process.returncode})")
+        if any(file.stat().st_size != size for file in files):
+            raise HotorderError("a counter file of the run was cut off")
+        counters = np.zeros(size // np.dtype(np.int64).itemsize, dtype=np.int64)
+        for file in files:
+            counters += np.fromfile(file, dtype=np.int64)
+    return Counted(process.returncode, counters[1:])  # the first word is the runtime's
+
+
+def _check_ending(status: int) -> None:
+    if status == -signal.SIGXCPU:
         raise HotorderError("the run timed out")
-    if process.returncode < 0:
-        raise HotorderError(f"the run was killed: {signal.strsignal(-process.returncode)}")
-    if len(content) != size:
-        raise HotorderError("the run's counter file was cut off")
-    counters = array.array("Q", content)
-    if not counters[0]:
-        raise HotorderError(f"the program did not start (exit status {process.returncode})")
-    return Counted(process.returncode, counters)
+    if status < 0:
+        raise HotorderError(f"the run was killed: {signal.strsignal(-status)}")
 
 
-def _wait(process: subprocess.Popen[bytes], counters: IO[bytes], deadline: float) -> None:
-    """Until the process has ended and no child of it holds the lock on the counters."""
+def _wait(process: subprocess.Popen[bytes], lock: IO[bytes], deadline: float) -> None:
+    """Until the process has ended and no child of it holds `lock`."""
     pause = 0.0005
     while time.monotonic() < deadline:
         if process.poll() is not None:
             with contextlib.suppress(BlockingIOError):
-                return fcntl.flock(counters, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                return fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         time.sleep(pause)
         pause = min(pause * 1.2, 0.05)
     raise HotorderError("the run timed out")

@@ -5,12 +5,11 @@ count is then a sum of counters and rests on no conservation law, so it is right
 calls `exit` or `longjmp`, and edges that cannot be split need no special case.
 """
 
-import mmap
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
 from pathlib import Path
-from typing import Any
 
 from hotorder.core.cfg import Graph
 from hotorder.core.profile import Profile, Profiles
@@ -22,9 +21,9 @@ COUNTER_BYTES = 8
 
 
 def instrument(path: Path, executable: Path, ldflags: Sequence[str] = ()) -> int:
-    """Link the module at `path` into an executable that counts. Returns its counter file's size.
+    """Link the module at `path` into an executable that counts. Returns a counter file's size.
 
-    Counter 0 is the runtime's. Then each function has one for its entry and one for each edge.
+    After one word for the runtime, each function has a counter for its entry and one for each edge.
     """
     with capi.parsed(path) as module, tempfile.TemporaryDirectory() as folder:
         capi.library().LLVMStripModuleDebugInfo(module)
@@ -50,7 +49,7 @@ def instrument(path: Path, executable: Path, ldflags: Sequence[str] = ()) -> int
 
 def to_profiles(graphs: Mapping[str, Graph], counters: Sequence[int]) -> Profiles:
     """What the counters of one run say. `graphs` are the module's functions, in its order."""
-    counts = iter(counters[1:])
+    counts = iter(counters)
     return {
         name: Profile.of_edges(graph, next(counts), dict(zip(graph.edges, counts, strict=False)))
         for name, graph in graphs.items()
@@ -65,53 +64,49 @@ def _is_cpp(module: Handle) -> bool:
 
 def _add_counters(module: Handle) -> int:
     c = capi.library()
-    entrances = list(_entrances(module))
-    used = 1 + max((max(ways.values()) for _, ways, _ in entrances), default=0)
-    size = -(-used * COUNTER_BYTES // mmap.PAGESIZE) * mmap.PAGESIZE
-
     context = c.LLVMGetModuleContext(module)
     word, pointer = c.LLVMInt64TypeInContext(context), c.LLVMPointerTypeInContext(context, 0)
-    array = c.LLVMArrayType(word, size // COUNTER_BYTES)
-    counters = c.LLVMAddGlobal(module, array, b"__hotorder_counters")
-    c.LLVMSetInitializer(counters, c.LLVMConstNull(array))
-    c.LLVMSetAlignment(counters, mmap.PAGESIZE)
-    length = c.LLVMAddGlobal(module, word, b"__hotorder_size")
-    c.LLVMSetInitializer(length, c.LLVMConstInt(word, size, False))
-
-    def address(number: int) -> Any:
-        return c.LLVMConstInBoundsGEP2(word, counters, [c.LLVMConstInt(word, number, False)], 1)
-
+    signature = c.LLVMFunctionType(pointer, [], 0, False)
+    get_counters = c.LLVMAddFunction(module, b"__hotorder_counters", signature)
     builder, one = c.LLVMCreateBuilderInContext(context), c.LLVMConstInt(word, 1, False)
-    for block, numbers, sources in entrances:
-        first = c.LLVMGetFirstInstruction(block)
-        if len(numbers) == 1:
-            counter = address(*numbers.values())
-        else:
+    numbers = (c.LLVMConstInt(word, number, False) for number in count(1))
+
+    for function in capi.definitions(module):
+        counters = 0
+        for block, ways in _entrances(function, numbers).items():
+            first = c.LLVMGetFirstInstruction(block)
+            sources, indices = zip(*ways, strict=True)
+            index = indices[0]
+            if len(ways) > 1:
+                c.LLVMPositionBuilderBefore(builder, first)
+                index = c.LLVMBuildPhi(builder, word, b"")
+                c.LLVMAddIncoming(index, indices, sources, len(ways))
+            while capi.OPCODES[c.LLVMGetInstructionOpcode(first)] in ("phi", "landingpad"):
+                first = c.LLVMGetNextInstruction(first)
             c.LLVMPositionBuilderBefore(builder, first)
-            counter = c.LLVMBuildPhi(builder, pointer, b"")
-            addresses = [address(numbers[source]) for source in sources]
-            c.LLVMAddIncoming(counter, addresses, sources, len(sources))
-        while capi.OPCODES[c.LLVMGetInstructionOpcode(first)] in ("phi", "landingpad"):
-            first = c.LLVMGetNextInstruction(first)
-        c.LLVMPositionBuilderBefore(builder, first)
-        add, ordering = c.LLVMAtomicRMWBinOpAdd, c.LLVMAtomicOrderingMonotonic
-        c.LLVMBuildAtomicRMW(builder, add, counter, one, ordering, False)
+            counters = counters or c.LLVMBuildCall2(builder, signature, get_counters, [], 0, b"")
+            counter = c.LLVMBuildGEP2(builder, word, counters, [index], 1, b"")
+            raised = c.LLVMBuildAdd(
+                builder, c.LLVMBuildLoad2(builder, word, counter, b""), one, b""
+            )
+            c.LLVMBuildStore(builder, raised, counter)
     c.LLVMDisposeBuilder(builder)
+
+    size: int = c.LLVMConstIntGetZExtValue(next(numbers)) * COUNTER_BYTES
+    told = c.LLVMAddGlobal(module, word, b"__hotorder_size")
+    c.LLVMSetInitializer(told, c.LLVMConstInt(word, size, False))
     return size
 
 
-def _entrances(module: Handle) -> Iterator[tuple[Handle, dict[Handle, int], list[Handle]]]:
-    """Each block, the counter for each of its predecessors, and these as a phi must list them."""
-    number = 1
-    for function in capi.definitions(module):
-        blocks = capi.blocks_of(function)
-        numbers: dict[Handle, dict[Handle, int]] = defaultdict(dict, {blocks[0]: {0: number}})
-        sources = defaultdict(list)
-        number += 1
-        for block in blocks:
-            for target in capi.targets_of(block):
-                sources[target].append(block)
-                if block not in numbers[target]:
-                    numbers[target][block] = number
-                    number += 1
-        yield from ((block, ways, sources[block]) for block, ways in numbers.items())
+def _entrances(
+    function: Handle, numbers: Iterator[Handle]
+) -> dict[Handle, list[tuple[Handle, Handle]]]:
+    """For each block, entry first, its predecessors as a phi must list them, and their counters."""
+    blocks = capi.blocks_of(function)
+    ways = defaultdict(list, {blocks[0]: [(0, next(numbers))]})
+    for block in blocks:
+        targets = capi.targets_of(block)
+        counters = dict(zip(dict.fromkeys(targets), numbers, strict=False))
+        for target in targets:
+            ways[target].append((block, counters[target]))
+    return ways
