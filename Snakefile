@@ -18,8 +18,12 @@ include: "workflow/rules/fetch.smk"
 include: "workflow/rules/build.smk"
 include: "workflow/rules/profile.smk"
 include: "workflow/rules/estimate.smk"
+include: "workflow/rules/llm.smk"
+include: "workflow/rules/learn.smk"
 include: "workflow/rules/score.smk"
 include: "workflow/rules/tables.smk"
+include: "workflow/rules/studies.smk"
+include: "workflow/rules/stale.smk"
 
 
 rule all_tables:

@@ -24,15 +24,20 @@ dependencies:
       - jsonschema==4.26.0
       - matplotlib==3.11.2
       - numpy==2.6.0
+      - openai==3.77.0
       - ortools==9.15.6755
       - pandas==3.1.2
       - pulp==3.3.2
       - pyarrow==27.0.0
       - pyyaml==6.0.5
+      - scikit-learn==1.10.0
+      - scipy==1.18.1
       - seaborn==0.13.2
       - snakemake==9.27.2
       - tabulate==0.10.0
+      - tqdm==4.70.2
       - unearth==0.19.0
+      - xgboost-cpu==3.4.1
       # Tests and checks
       - hypothesis==6.179.0
       - import-linter==2.18

@@ -7,11 +7,11 @@ import sys
 from collections.abc import Sequence
 
 import hotorder
-from hotorder.cli import pipeline
+from hotorder.cli import explain, pipeline, profiles
 from hotorder.cli.parsing import Handler, Parser, protect_inputs, split_arguments
 from hotorder.core.errors import HotorderError
 
-GROUPS = (pipeline,)
+GROUPS = (pipeline, profiles, explain)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

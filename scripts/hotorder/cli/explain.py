@@ -1,0 +1,5 @@
+from hotorder.cli.parsing import AddCommand
+
+
+def register(command: AddCommand) -> None:
+    pass
