@@ -86,4 +86,15 @@ Ref LLVMBuildLoad2(Ref builder, Ref type, Ref address, const char *name);
 Ref LLVMBuildAdd(Ref builder, Ref left, Ref right, const char *name);
 Ref LLVMBuildStore(Ref builder, Ref value, Ref address);
 
+/* Adding metadata */
+Ref LLVMIntTypeInContext(Ref context, unsigned bits);
+Ref LLVMValueAsMetadata(Ref value);
+Ref LLVMMDStringInContext2(Ref context, const char *text, size_t size);
+Ref LLVMMDNodeInContext2(Ref context, Ref *fields, size_t count);
+void LLVMSetMetadata(Ref instruction, unsigned kind, Ref node);
+void LLVMGlobalSetMetadata(Ref global, unsigned kind, Ref metadata);
+Ref LLVMGetModuleFlag(Ref module, const char *key, size_t size);
+void LLVMAddModuleFlag(Ref module, int behavior, const char *key, size_t size, Ref metadata);
+
 enum { LLVMReturnStatusAction = 2 };
+enum { LLVMModuleFlagBehaviorError = 0 };
