@@ -81,6 +81,9 @@ class Origin:
     """The call through which it was inlined."""
 
 
+NOWHERE = Origin(Source(""), 0, 0)
+
+
 class Instruction(NamedTuple):
     """An instruction with its operands, each `%local`, `@global`, an integer, `null` or `const`.
 
@@ -104,6 +107,8 @@ class Detail(Flag):
     PROBABILITIES = auto()
     WEIGHTS = auto()
     TEXT = auto()
+    PARAMETERS = auto()
+    LABELS = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,13 +119,18 @@ class Function(Graph):
     opcodes: Sequence[Sequence[str]] = ()
     instructions: Sequence[Sequence[Instruction]] = ()
     origins: Sequence[Sequence[tuple[str, Origin]]] = ()
-    """Each located instruction's operation and origin. An operation is an opcode, but `branch`
-    for any terminator that chooses, and the `@callee` of a direct call."""
+    """Each instruction's operation and origin, whose line is 0 if it is unknown. An operation is an
+    opcode, but `branch` for any terminator that chooses, and the `@callee` of a direct call."""
     probabilities: Sequence[Sequence[float]] = ()
     """LLVM's estimate for each successor of each block."""
     weights: Sequence[Sequence[float]] = ()
     """The same from a profile that the IR carries, for the blocks that have one."""
     text: str = ""
+    parameters: Sequence[Instruction] = ()
+    """Each as an instruction whose opcode is `parameter`."""
+    labels: Sequence[Sequence[Sequence[int]]] = ()
+    """For each block, the blocks that each of its phis names, and last those that its terminator
+    names, repeats included."""
 
 
 type Module = dict[str, Function]

@@ -19,6 +19,8 @@ Ref LLVMGetFirstFunction(Ref module);
 Ref LLVMGetNextFunction(Ref function);
 Ref LLVMGetNamedFunction(Ref module, const char *name);
 int LLVMIsDeclaration(Ref function);
+Ref LLVMGetFirstParam(Ref function);
+Ref LLVMGetNextParam(Ref parameter);
 unsigned LLVMCountBasicBlocks(Ref function);
 Ref LLVMGetFirstBasicBlock(Ref function);
 Ref LLVMGetNextBasicBlock(Ref block);
@@ -29,6 +31,7 @@ int LLVMGetInstructionOpcode(Ref instruction);
 int LLVMGetICmpPredicate(Ref instruction);
 int LLVMGetFCmpPredicate(Ref instruction);
 Ref LLVMGetCalledValue(Ref call);
+Ref LLVMGetIncomingBlock(Ref phi, unsigned index);
 unsigned LLVMGetNumSuccessors(Ref terminator);
 Ref LLVMGetSuccessor(Ref terminator, unsigned index);
 

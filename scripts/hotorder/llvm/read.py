@@ -87,18 +87,18 @@ class _Reader:
         c, origins = self._c, self._debug.origins
         location_of, opcode_of = c.LLVMInstructionGetDebugLoc, c.LLVMGetInstructionOpcode
 
-        def read(block: Handle) -> Iterator[tuple[str, Origin]]:
-            for value in self._body(block):
-                if location := location_of(value):
-                    operation = OPCODES[opcode_of(value)]
-                    if operation in _CALLS:
-                        callee = self._operands[c.LLVMGetCalledValue(value)]
-                        operation = callee if callee[0] == "@" else "call"
-                    elif operation in _CHOICES and c.LLVMGetNumSuccessors(value) > 1:
-                        operation = "branch"
-                    yield operation, origins[location]
+        def read(block: Handle) -> list[tuple[str, Origin]]:
+            body = self._body(block)
+            operations = [OPCODES[opcode] for opcode in map(opcode_of, body)]
+            if operations[-1] in _CHOICES and c.LLVMGetNumSuccessors(body[-1]) > 1:
+                operations[-1] = "branch"
+            for i in [i for i, operation in enumerate(operations) if operation in _CALLS]:
+                callee = self._operands[c.LLVMGetCalledValue(body[i])]
+                operations[i] = callee if callee[0] == "@" else "call"
+            places = map(origins.__getitem__, map(location_of, body))
+            return list(zip(operations, places, strict=True))
 
-        return [list(read(block)) for block in blocks]
+        return [read(block) for block in blocks]
 
     def probabilities(self, _: Handle, blocks: list[Handle]) -> list[list[float]]:
         # opt lists an edge once for each case that takes it, each time with the sum.
@@ -134,6 +134,28 @@ class _Reader:
 
     def text(self, *_: Handle) -> str:
         return next(self._printed_functions)
+
+    def parameters(self, function: Handle, _: list[Handle]) -> list[Instruction]:
+        c = self._c
+        return [
+            Instruction(
+                "parameter", self._operands[value], self._types[c.LLVMTypeOf(value)], "", ()
+            )
+            for value in chain(c.LLVMGetFirstParam(function), c.LLVMGetNextParam)
+        ]
+
+    def labels(self, _: Handle, blocks: list[Handle]) -> list[list[list[int]]]:
+        c, index = self._c, {block: i for i, block in enumerate(blocks)}
+
+        def read(block: Handle) -> Iterator[list[int]]:
+            value = c.LLVMGetFirstInstruction(block)
+            while OPCODES[c.LLVMGetInstructionOpcode(value)] == "phi":
+                sources = range(c.LLVMGetNumOperands(value))
+                yield [index[c.LLVMGetIncomingBlock(value, i)] for i in sources]
+                value = c.LLVMGetNextInstruction(value)
+            yield [index[target] for target in capi.targets_of(block)]
+
+        return [list(read(block)) for block in blocks]
 
     @cached_property
     def _printed_probabilities(self) -> Iterator[float]:
