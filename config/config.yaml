@@ -16,6 +16,25 @@ programs: []
 heuristics: []
 passes: []
 
+# The language model of RQ3 and RQ4 (docs/llm.md). Set `endpoint` and `model`, or else `recorded`.
+# With neither, nothing is contacted and those two tables say so.
+llm:
+  endpoint: # an OpenAI-compatible base URL; its key is read from the variable HOTORDER_LLM_KEY
+  model: # as the endpoint names it
+  recorded: # a folder of the authors' GPT-4o answers, which `snakemake fetch_recorded` downloads
+  recorded_release: # where that downloads from, if a mirror; see config/recorded-release.yaml
+  levels: [O0, O1, O2, O3] # each is a target and a reference; O3-full may be added as a target
+  cache: resources/llm-cache # the replies that you paid for
+  # What one run may spend. It stops there, and the next run goes on from the cache.
+  max_requests: 10000
+  max_tokens: 1000000 # of prompts and replies together
+  # The limits of one request. Their sum must fit the model's context.
+  prompt_tokens: 100000 # a longer prompt is not sent
+  reply_tokens: 16384 # as in the thesis
+  concurrency: 4
+  retries: 5 # after a rate limit, a server error or a time-out
+  seconds: 600 # to wait for one reply
+
 # What one run of a program may use. A run past a limit is listed in programs.csv and left out.
 limits:
   seconds: 300 # of CPU time; a run that sleeps is stopped after ten times as long

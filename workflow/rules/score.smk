@@ -8,6 +8,11 @@ rule score:
         estimates=lambda wildcards: expand(
             rules.estimate.output.estimates, **wildcards, heuristic=HEURISTICS[wildcards.part]
         ),
+        llm=lambda wildcards: (
+            expand(rules.llm.output.estimates, **wildcards)
+            if wildcards.suite in MODELS and wildcards.part == "levels"
+            else []
+        ),
     output:
         rows=RESULTS / "rows/{part}/{program}.parquet",
         sums=WORK / "sums/{part}/{program}.csv",

@@ -1,16 +1,17 @@
-QUESTIONS = ["rq1", "rq2", "rq5", "rq6", "rq7"]
+QUESTIONS = ["rq1", "rq2", "rq3", "rq4", "rq5", "rq6", "rq7"]
 
 
 rule table:
     input:
         rules.summarize.output,
+        lambda wildcards: expand(rules.llm.output.answers, suite=MODELS.keys() & {wildcards.suite}),
         published=PUBLISHED,
     output:
         **table_files("{question}", "The thesis's questions"),
     log:
         LOGS / "tables/{question}.log",
     wildcard_constraints:
-        question="rq[12567]",
+        question="rq[1-7]",
     conda:
         ENVIRONMENT
     resources:
@@ -18,6 +19,7 @@ rule table:
         runtime=10,
     params:
         stage=stage("report.questions:table"),
+        model=lambda wildcards: MODELS.get(wildcards.suite, ""),
     script:
         STAGE
 

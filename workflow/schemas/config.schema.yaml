@@ -5,6 +5,9 @@ additionalProperties: false
 $defs:
   path: {type: [string, "null"]}
   names: {type: array, items: {type: string}}
+  # Within a section, `--config` passes numbers as text.
+  count: {type: [integer, string], minimum: 0, pattern: "^[0-9]+$"}
+  positive: {type: [integer, string], minimum: 1, pattern: "^[1-9][0-9]*$"}
 properties:
   suite: {$ref: "#/$defs/path"}
   cbench: {$ref: "#/$defs/path"}
@@ -12,6 +15,24 @@ properties:
   programs: {$ref: "#/$defs/names"}
   heuristics: {$ref: "#/$defs/names"}
   passes: {$ref: "#/$defs/names"}
+  llm:
+    type: object
+    additionalProperties: false
+    properties:
+      # No password and no query, as Snakemake stores the configuration.
+      endpoint: {type: [string, "null"], pattern: "^(https?://[^@? ]+)?$"}
+      model: {type: [string, "null"]}
+      recorded: {$ref: "#/$defs/path"}
+      recorded_release: {$ref: "#/$defs/path"}
+      levels: {type: array, minItems: 1, items: {enum: [O0, O1, O2, O3, O3-full]}}
+      cache: {type: string, minLength: 1}
+      max_requests: {$ref: "#/$defs/count"}
+      max_tokens: {$ref: "#/$defs/count"}
+      prompt_tokens: {$ref: "#/$defs/positive"}
+      reply_tokens: {$ref: "#/$defs/positive"}
+      concurrency: {$ref: "#/$defs/positive"}
+      retries: {$ref: "#/$defs/count"}
+      seconds: {$ref: "#/$defs/positive"}
   limits:
     type: object
     additionalProperties: false

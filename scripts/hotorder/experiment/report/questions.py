@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from hotorder.experiment.report.llm import against_model
 from hotorder.experiment.report.shapes import Results, beside, label, pivot
 from hotorder.experiment.report.table import PUBLISHED, Table
 
@@ -22,11 +23,16 @@ TIME_NOTE = (
 
 
 def table(
-    suite: str, question: str, published: list[Path], csv: Path, markdown: Path, latex: Path
+    suite: str,
+    question: str,
+    model: str,
+    published: list[Path],
+    csv: Path,
+    markdown: Path,
+    latex: Path,
 ) -> None:
-    QUESTIONS[question](Results(csv.parents[1], published[0].parent)).write(
-        suite, csv, markdown, latex
-    )
+    results = Results(csv.parents[1], published[0].parent, model)
+    QUESTIONS[question](results).write(suite, csv, markdown, latex)
 
 
 def rq1(results: Results) -> Table:
@@ -44,6 +50,17 @@ def rq2(results: Results) -> Table:
     )
     note = f"{METRIC_NOTE} Functions that the reference lacks are left out. {REPAIR_NOTE}"
     return Table("RQ2: accuracy of projection", note, frame, SECTIONS)
+
+
+def rq3(results: Results) -> Table:
+    title = "RQ3: prediction by a language model"
+    return against_model(results, title, METRIC_NOTE, "Table 5.3", projection=False)
+
+
+def rq4(results: Results) -> Table:
+    title = "RQ4: projection by a language model"
+    note = f"{METRIC_NOTE} {REPAIR_NOTE}"
+    return against_model(results, title, note, "Table 5.4", projection=True)
 
 
 def rq5(results: Results) -> Table:
@@ -100,5 +117,5 @@ def _seconds(results: Results) -> pd.DataFrame:
 
 
 QUESTIONS: dict[str, Callable[[Results], Table]] = {
-    question.__name__: question for question in (rq1, rq2, rq5, rq6, rq7)
+    question.__name__: question for question in (rq1, rq2, rq3, rq4, rq5, rq6, rq7)
 }

@@ -26,6 +26,8 @@ class Results:
 
     folder: Path
     published_folder: Path
+    model: str = ""
+    """The language model that was run, if any."""
 
     def read(self, name: str) -> pd.DataFrame:
         return read_csv(self.folder / f"{name}.csv")

@@ -1,6 +1,6 @@
 """Estimates against true counts: one row a function, input, heuristic and cell."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -24,9 +24,20 @@ MOST_COUNTS = 2_000_000
 """How many are scored at once, which bounds the memory."""
 
 
-def score(builds: Path, counts: Path, estimates: list[Path], rows: Path, sums: Path) -> None:
-    """Keep the scored rows and their sums. Estimates lie in their heuristic's folder."""
-    by_heuristic = {path.parent.name: load_estimates(path) for path in estimates}
+def score(
+    builds: Path,
+    counts: Path,
+    estimates: list[Path],
+    rows: Path,
+    sums: Path,
+    llm: Sequence[Path] = (),
+) -> None:
+    """Keep the scored rows and their sums. Estimates lie in their heuristic's folder.
+
+    `llm` has the language model's folder, if one was run.
+    """
+    paths = [*estimates, *(folder / f"{counts.name}.npz" for folder in llm)]
+    by_heuristic = {path.parent.name: load_estimates(path) for path in paths}
     tables, totals = [], list[pd.DataFrame]()
     for frame in scored_rows(Builds.load(builds), Counts.load(counts), by_heuristic):
         tables.append(pyarrow.Table.from_pandas(frame, preserve_index=False))

@@ -1,0 +1,206 @@
+import json
+import os
+import threading
+from dataclasses import replace
+
+import pytest
+
+from hotorder.core.cfg import Detail, Function
+from hotorder.core.errors import HotorderError
+from hotorder.experiment.documents import read_yaml
+from hotorder.llm import live
+from hotorder.llm.answers import Status
+from hotorder.llm.options import Service, model_name
+from hotorder.llm.prompts import Question
+from hotorder.llvm.read import read_module
+from support import ROOT
+
+DEFAULTS = read_yaml(ROOT / "config/config.yaml")["llm"]
+KEY = "made-up-key-0123456789"
+
+
+def questions(count):
+    return [Question(Function("f", ("a", "b", f"c{n}"), ((1,), (2,), ()))) for n in range(count)]
+
+
+@pytest.fixture
+def said():
+    return []
+
+
+@pytest.fixture
+def ask(model, tmp_path, said):
+    service = Service.of(DEFAULTS | {"endpoint": model.url, "model": "m", "cache": tmp_path})
+    return lambda asked, **more: live.ask(asked, replace(service, **more), said.append)
+
+
+def test_the_request_is_deterministic_and_strict(ask, model):
+    (answer,) = ask(questions(1))
+    assert (answer.status, answer.ranking) == (Status.VALID, ["c0", "b", "a"])
+    (request,) = model.requests
+    assert (request["model"], request["temperature"], request["max_tokens"]) == ("m", 0, 16384)
+    assert request["response_format"]["json_schema"]["strict"] is True
+
+
+def test_a_prompt_is_paid_for_once_a_model(ask, model):
+    first = ask(questions(3) * 2)
+    assert ask(questions(4))[:3] == first[:3] == first[3:]
+    assert len(model.requests) == 4
+    ask(questions(1), model="another")
+    assert len(model.requests) == 5
+
+
+def test_the_cost_is_told_before_the_first_request(ask, model, said):
+    with pytest.raises(HotorderError, match=r"llm.max_requests = 0 with 3 requests to go"):
+        ask(questions(3) * 2, max_requests=0)
+    assert not model.requests
+    ask(questions(3))
+    characters = sum(len(m["content"]) for request in model.requests for m in request["messages"])
+    assert said[0].startswith(f"3 requests to m, with about {characters // 6 * 3:,} prompt tokens")
+
+
+@pytest.mark.parametrize("cap", [{"max_requests": 3}, {"max_tokens": 3500, "reply_tokens": 700}])
+def test_a_cap_stops_the_run_and_the_next_goes_on(ask, model, cap):
+    with pytest.raises(HotorderError, match=f"llm.{next(iter(cap))} = .* with 2 requests to go"):
+        ask(questions(5), **cap)
+    assert len(model.requests) == 3
+    assert {answer.status for answer in ask(questions(5), **cap)} == {Status.VALID}
+    assert len(model.requests) == 5
+
+
+def test_as_many_requests_run_at_once_as_allowed_and_no_more(ask, model):
+    together, seats, crowded = threading.Barrier(3, timeout=60), threading.Semaphore(3), []
+
+    def slowly(blocks):
+        crowded.append(not seats.acquire(blocking=False))
+        together.wait()
+        threading.Event().wait(0.05)
+        seats.release()
+        return model.well(blocks)
+
+    model.behave = slowly
+    ask(questions(9), concurrency=3)
+    assert crowded == [False] * 9
+
+
+BAD = [
+    (lambda m: m.ranking(["a", "a", "z"]), Status.WRONG_BLOCKS),
+    (lambda m: m.reply("The loop is hot."), Status.MALFORMED),
+    (lambda m: m.reply(None), Status.MALFORMED),
+    (lambda m: m.reply('{"ranking": ["a", ', "length"), Status.CUT_OFF),
+    (lambda m: m.reply(None, refusal="No."), Status.REFUSED),
+    (lambda m: m.reply(None, "content_filter"), Status.REFUSED),
+    (lambda m: (400, {"error": {"code": "content_filter"}}), Status.REFUSED),
+    (lambda m: (400, {"error": {"code": "context_length_exceeded"}}), Status.TOO_LONG),
+    (lambda m: (400, {"error": {"type": "exceed_context_size_error"}}), Status.TOO_LONG),
+    (lambda m: (413, "too large"), Status.TOO_LONG),
+]
+
+
+@pytest.mark.parametrize(("response", "status"), BAD)
+def test_a_bad_answer_is_recorded_and_not_asked_again(ask, model, response, status):
+    model.behave = lambda _: response(model)
+    assert ask(questions(1))[0].status is ask(questions(1))[0].status is status
+    assert len(model.requests) == 1
+
+
+def test_a_new_limit_asks_again_only_what_met_the_old_one(ask, model):
+    model.behave = lambda b: model.reply("{", "length") if "c0" in b else model.well(b)
+    ask(questions(2), reply_tokens=10)
+    model.behave = model.well
+    assert [answer.status for answer in ask(questions(2))] == [Status.VALID] * 2
+    assert len(model.requests) == 3
+
+
+def test_a_long_prompt_is_not_sent(ask, model):
+    assert ask(questions(1), prompt_tokens=10)[0].status is Status.TOO_LONG
+    assert not model.requests
+
+
+def test_rate_limits_and_server_errors_are_retried(ask, model):
+    troubles = [(500, "oops"), (429, {"error": {"message": "slow down"}})]
+    model.behave = lambda blocks: troubles.pop() if troubles else model.well(blocks)
+    assert ask(questions(1))[0].status is Status.VALID
+    assert len(model.requests) == 3
+
+
+@pytest.mark.parametrize(
+    ("response", "message"),
+    [
+        ((500, {"error": {"message": "out of\nmemory"}}), "answered 500: out of memory$"),
+        ((429, {"error": {"message": "no quota"}}), "answered 429: no quota$"),
+        ((401, {}), "rejected the key, which is read from HOTORDER_LLM_KEY"),
+        ((200, "<html>"), "no chat completion"),
+        ((200, {"choices": []}), "no chat completion"),
+        (None, "cannot be reached"),
+    ],
+)
+def test_a_lasting_error_stops_the_run_and_loses_nothing(ask, model, response, message):
+    model.behave = lambda blocks: response if "c1" in blocks else model.well(blocks)
+    with pytest.raises(HotorderError, match=message):
+        ask(questions(4), retries=0, concurrency=2)
+    model.behave = model.well
+    assert {answer.status for answer in ask(questions(4))} == {Status.VALID}
+    assert len(model.requests) == 5
+
+
+def test_a_silent_server_times_out(ask, model):
+    over = threading.Event()
+    model.behave = lambda _: over.wait(60) and None
+    with pytest.raises(HotorderError, match=r"did not answer in .* \(llm.seconds\)"):
+        ask(questions(1), seconds=0.1, retries=0)
+    over.set()
+
+
+def test_a_quoted_key_is_neither_shown_nor_stored(ask, model, monkeypatch, tmp_path):
+    monkeypatch.setenv("HOTORDER_LLM_KEY", KEY + "\r\n")
+    model.behave = lambda _: (403, {"error": {"message": f"{KEY} may not"}})
+    with pytest.raises(HotorderError, match=r"403: \[key\] may not"):
+        ask(questions(1))
+    model.behave = lambda _: model.ranking([KEY])
+    assert ask(questions(1))[0].invented == ["[key]"]
+    assert model.headers[0]["Authorization"] == f"Bearer {KEY}"
+    assert KEY not in next(tmp_path.iterdir()).read_text()
+
+
+def test_an_openai_account_in_the_environment_is_not_sent(ask, model, monkeypatch):
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", KEY)
+    ask(questions(1))
+    assert KEY not in str(model.headers[0])
+
+
+def test_nothing_is_asked_if_it_cannot_be_kept(ask, model, tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(HotorderError, match=r"llm.cache: .*file"):
+        ask(questions(1), cache=tmp_path / "file")
+    assert not model.requests
+
+
+def test_an_unreadable_reply_is_refused_and_kept(ask, model, tmp_path):
+    ask(questions(1))
+    (path,) = tmp_path.iterdir()
+    newer = json.dumps(json.loads(path.read_text()) | {"version": 2})
+    for text, message in ((newer, "format version 2"), ("", "is damaged")):
+        path.write_text(text)
+        with pytest.raises(HotorderError, match=message):
+            ask(questions(1))
+        assert path.read_text() == text
+    assert len(model.requests) == 1
+
+
+@pytest.mark.parametrize("keys", [["endpoint"], ["model"], ["endpoint", "model", "recorded"]])
+def test_an_unclear_choice_of_model_is_refused(keys):
+    with pytest.raises(HotorderError, match="config: llm: set"):
+        model_name(DEFAULTS | dict.fromkeys(keys, "x"))
+
+
+@pytest.mark.skipif("HOTORDER_TEST_ENDPOINT" not in os.environ, reason="opt-in: see docs/llm.md")
+def test_a_real_model_ranks_a_loop(shop):
+    source = "int sum(int n) { int s = 0; while (n--) s += n; return s; }"
+    function = read_module(shop.build(source), Detail.TEXT)["sum"]
+    chosen = {key: os.environ[f"HOTORDER_TEST_{key.upper()}"] for key in ("endpoint", "model")}
+    limits = {"cache": shop.folder / "cache", "reply_tokens": 400, "retries": 0}
+    (answer,) = live.ask([Question(function)], Service.of(DEFAULTS | chosen | limits), print)
+    assert answer.status is Status.VALID
+    assert sorted(answer.ranking) == sorted(function.blocks)
