@@ -196,11 +196,12 @@ def test_an_unclear_choice_of_model_is_refused(keys):
 
 
 @pytest.mark.skipif("HOTORDER_TEST_ENDPOINT" not in os.environ, reason="opt-in: see docs/llm.md")
-def test_a_real_model_ranks_a_loop(shop):
-    source = "int sum(int n) { int s = 0; while (n--) s += n; return s; }"
-    function = read_module(shop.build(source), Detail.TEXT)["sum"]
+def test_a_real_model_replies_within_the_schema(shop):
+    """A small model may still rank the wrong blocks, which is no fault of the plumbing."""
+    source = "void tick(void); void spin(void) { for (;;) tick(); }"
+    function = read_module(shop.build(source), Detail.TEXT)["spin"]
     chosen = {key: os.environ[f"HOTORDER_TEST_{key.upper()}"] for key in ("endpoint", "model")}
-    limits = {"cache": shop.folder / "cache", "reply_tokens": 400, "retries": 0}
+    limits = {"cache": shop.folder / "cache", "reply_tokens": 200, "retries": 0}
     (answer,) = live.ask([Question(function)], Service.of(DEFAULTS | chosen | limits), print)
-    assert answer.status is Status.VALID
-    assert sorted(answer.ranking) == sorted(function.blocks)
+    assert answer.status in (Status.VALID, Status.WRONG_BLOCKS)
+    assert answer.ranking

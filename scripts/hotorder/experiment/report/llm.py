@@ -30,8 +30,8 @@ def against_model(results: Results, title: str, note: str, source: str, projecti
     tally = [f"{n:,} `{status}`" for status, n in answers.groupby("status").size().items()]
     note += (
         " Every heuristic is scored on just the functions for which the model's answer is valid, "
-        "and `valid` is their share in percent of those asked about. `llm_answers.csv` lists "
-        f"the answers: {', '.join(tally) or 'there are none'}."
+        "and `valid` is their share in percent of those that could be scored. "
+        f"`llm_answers.csv` lists the answers: {', '.join(tally) or 'there are none'}."
     )
     return Table(title, note, pivot(rows, index, "target"), sections)
 
