@@ -1,0 +1,1 @@
+"""What the static profilers need to know of the code. Nothing here looks at a name."""

@@ -1,0 +1,63 @@
+"""Branch probabilities from boosted trees, propagated.
+
+After GraalSP, in Čugurović, "Prediction of Program Profiles Using Machine Learning Techniques".
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from hotorder.core.cfg import Graph, Module
+from hotorder.core.loops import find_loops
+from hotorder.core.profile import Profiles
+from hotorder.flow.propagate import Probabilities, propagate
+from hotorder.predict.learned import features, model
+from hotorder.predict.learned.examples import softmax
+from hotorder.predict.learned.guards import guarded
+
+EPSILON = 1e-3
+"""Lets a loop with a known trip count repeat up to a thousand times."""
+NEVER = 0.05
+"""A way that is this much less likely than another is predicted never to be taken."""
+
+
+def predict(module: Module) -> Profiles:
+    return {
+        name: propagate(module[name], list(_decided(module[name], shares)), EPSILON)
+        for name, shares in probabilities(module).items()
+    }
+
+
+def probabilities(
+    module: Module, names: Iterable[str] | None = None
+) -> dict[str, list[Sequence[float]]]:
+    """That of each successor of each block, for the functions `names` or for all.
+
+    `module` must have been read with the `detail` of `PREDICTORS["learned"]`. What is neither a
+    `br` nor a `switch` keeps LLVM's estimate, and no other probability is zero.
+    """
+    committee = model.load(model.location())
+    judges = committee.judges(module)
+    found = {}
+    for name, (branches, matrix) in features.extract(module, module if names is None else names):
+        found[name] = shares = list(module[name].probabilities)
+        if branches:
+            ways = np.array([len(shares[block]) for block in branches])
+            scores = features.prior(matrix) + committee.scores(matrix, judges)
+            rows = iter(guarded(softmax(scores, ways), matrix).tolist())
+            for block in branches:
+                shares[block] = [next(rows) for _ in shares[block]]
+    return found
+
+
+def _decided(graph: Graph, probabilities: Probabilities) -> Iterator[Sequence[float]]:
+    """Most unlikely ways are never taken, and then blocks tie. A loop must still end, though."""
+    forest = find_loops(graph)
+    for targets, loop, shares in zip(
+        graph.successors, forest.innermost, probabilities, strict=True
+    ):
+        if len(targets) > 1 and (not loop or all(forest.holds(loop, v) for v in targets)):
+            least = NEVER * max(shares)
+            total = sum(share for share in shares if share >= least)
+            shares = [share / total if share >= least else 0 for share in shares]
+        yield shares

@@ -1,0 +1,112 @@
+"""The model file: XGBoost's trees in its own format, as a committee whose members each missed
+some families of programs. A module is judged by the members that never saw its code.
+
+The trees are walked with numpy, because importing XGBoost takes longer than most predictions.
+"""
+
+import json
+import os
+import zlib
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hotorder.core.cfg import Graph
+from hotorder.core.errors import HotorderError
+from hotorder.predict.learned import features, ubjson
+
+SHIPPED = Path(__file__).with_suffix(".ubj")
+VARIABLE = "HOTORDER_MODEL"
+ATTRIBUTE = "hotorder"
+VERSION = 1
+SHARED = 5
+"""A module with this many of a family's functions, or half of its own, has that family's code."""
+BATCH = 128
+
+
+class Model:
+    def __init__(self, path: Path) -> None:
+        try:
+            learner = ubjson.loads(path.read_bytes())["learner"]
+            about = json.loads(learner["attributes"][ATTRIBUTE])
+            if about["version"] != VERSION or learner["feature_names"] != features.NAMES:
+                raise HotorderError(f"{path} is a model of another release; train it again")
+            self._families = {name: set(marks) for name, marks in about["families"].items()}
+            self.members: list[set[str]] = [set(seen) for seen in about["members"]]
+            """The families that each was trained on."""
+            self._plant(learner["gradient_booster"]["model"]["trees"])
+        except (LookupError, ValueError, TypeError, OverflowError, RecursionError):
+            raise HotorderError(f"{path} is not a hotorder model, or is damaged") from None
+
+    def families_in(self, module: Mapping[str, Graph]) -> set[str]:
+        """The training families whose code a module holds."""
+        own = signature(module)
+        enough = min(SHARED, max(len(own) / 2, 1))
+        return {name for name, marks in self._families.items() if len(own & marks) >= enough}
+
+    def judges(self, module: Mapping[str, Graph]) -> list[int]:
+        """The members that saw none of a module's code, or failing that, the least of it."""
+        families = self.families_in(module)
+        seen = [len(families & member) for member in self.members]
+        return [member for member, count in enumerate(seen) if count == min(seen)]
+
+    def scores(self, matrix: NDArray[np.float32], members: Sequence[int]) -> NDArray[np.float64]:
+        """For each row, the mean over `members` of the sum of their trees."""
+        roots = self._roots[members].ravel()
+        total = np.empty(len(matrix))
+        for start in range(0, len(matrix), BATCH):
+            rows = matrix[start : start + BATCH]
+            offsets = np.arange(0, rows.size, rows.shape[1])[:, None]
+            nodes = roots
+            for _ in range(self._depth):
+                values = rows.take(offsets + self._feature.take(nodes))
+                nodes = self._left.take(nodes) + (values >= self._threshold.take(nodes))
+            total[start : start + BATCH] = self._leaf.take(nodes).sum(axis=-1, dtype=float)
+        return total / len(members)
+
+    def _plant(self, trees: list[dict[str, Any]]) -> None:
+        """Number the nodes of all trees in one run. A leaf leads to itself."""
+        left, right, feature, condition = (
+            np.concatenate([tree[field] for tree in trees])
+            for field in ("left_children", "right_children", "split_indices", "split_conditions")
+        )
+        sizes = np.array([len(tree["left_children"]) for tree in trees])
+        roots, inner, nodes = sizes.cumsum() - sizes, left > 0, np.arange(len(left))
+        self._roots = roots.reshape(len(self.members), -1)
+        self._left = np.where(inner, left + roots.repeat(sizes), nodes)
+        self._feature = feature.astype(np.int64)
+        self._threshold, self._leaf = np.where(inner, condition, np.inf), condition
+        ordered = (self._left > nodes) & (right == left + 1) & (right < sizes.repeat(sizes))
+        known = (feature >= 0) & (feature < len(features.NAMES)) & np.isfinite(condition)
+        if not (ordered[inner].all() and known.all()):
+            raise ValueError
+        self._depth, level = 0, roots
+        while len(level := self._left[level[inner[level]]]):
+            self._depth, level = self._depth + 1, np.union1d(level, level + 1)
+
+
+def location() -> Path:
+    return Path(os.environ.get(VARIABLE) or SHIPPED)
+
+
+load = cache(Model)
+
+
+def signature(module: Mapping[str, Graph]) -> set[int]:
+    """A mark for each function with a branch: its name, but for `main`, its shape."""
+    return {
+        zlib.crc32(ascii(graph.successors if name == "main" else name).encode())
+        for name, graph in module.items()
+        if len(graph) > 1
+    }
+
+
+def describe(members: Sequence[Sequence[str]], families: Mapping[str, set[int]]) -> str:
+    """The value of the booster's `ATTRIBUTE`."""
+    marks = {name: sorted(families[name]) for name in sorted(families)}
+    about = {"version": VERSION, "members": members, "families": marks}
+    return json.dumps(about, separators=(",", ":"))
