@@ -1,7 +1,7 @@
 """Functions as control-flow graphs. A block is its index, and block 0 is the entry."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Flag, auto
 from functools import cached_property
@@ -109,6 +109,7 @@ class Detail(Flag):
     TEXT = auto()
     PARAMETERS = auto()
     LABELS = auto()
+    CASES = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +127,8 @@ class Function(Graph):
     weights: Sequence[Sequence[float]] = ()
     """The same from a profile that the IR carries, for the blocks that have one."""
     text: str = ""
+    cases: Sequence[Mapping[int, int]] = ()
+    """For a block that switches on a value or tests it for equality, where each constant leads."""
     parameters: Sequence[Instruction] = ()
     """Each as an instruction whose opcode is `parameter`."""
     labels: Sequence[Sequence[Sequence[int]]] = ()

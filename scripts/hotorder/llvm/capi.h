@@ -34,6 +34,7 @@ Ref LLVMGetCalledValue(Ref call);
 Ref LLVMGetIncomingBlock(Ref phi, unsigned index);
 unsigned LLVMGetNumSuccessors(Ref terminator);
 Ref LLVMGetSuccessor(Ref terminator, unsigned index);
+Ref LLVMGetSwitchCaseValue(Ref instruction, unsigned successor); /* from LLVM 22 on */
 
 /* Values and types */
 const char *LLVMGetValueName(Ref value);
@@ -99,5 +100,15 @@ void LLVMGlobalSetMetadata(Ref global, unsigned kind, Ref metadata);
 Ref LLVMGetModuleFlag(Ref module, const char *key, size_t size);
 void LLVMAddModuleFlag(Ref module, int behavior, const char *key, size_t size, Ref metadata);
 
+/* Reading clang's counters and the source lines behind them */
+Ref LLVMGetInitializer(Ref global);
+const char *LLVMGetAsString(Ref constant, size_t *size);
+int LLVMGetLinkage(Ref global);
+void LLVMInstructionEraseFromParent(Ref instruction);
+Ref LLVMDIScopeGetFile(Ref scope);
+const char *LLVMDIFileGetFilename(Ref file, unsigned *size);
+const char *LLVMDIFileGetDirectory(Ref file, unsigned *size);
+
+enum { LLVMInternalLinkage = 8, LLVMPrivateLinkage = 9 };
 enum { LLVMReturnStatusAction = 2 };
 enum { LLVMModuleFlagBehaviorError = 0 };

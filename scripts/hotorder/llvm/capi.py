@@ -98,6 +98,15 @@ def targets_of(block: Handle) -> list[Handle]:
     return [c.LLVMGetSuccessor(last, i) for i in range(c.LLVMGetNumSuccessors(last))]
 
 
+def case_values(switch: Handle) -> list[Handle]:
+    """The constant for each successor after the default. Before LLVM 22 they were operands."""
+    c = library()
+    ways = range(1, c.LLVMGetNumSuccessors(switch))
+    if c.LLVMGetNumOperands(switch) > len(ways) + 2:
+        return [c.LLVMGetOperand(switch, 2 * way) for way in ways]
+    return [c.LLVMGetSwitchCaseValue(switch, way) for way in ways]
+
+
 def name_of(value: Handle) -> str:
     return text(library().LLVMGetValueName(value))
 

@@ -3,7 +3,7 @@
 import re
 from os.path import normpath
 
-from hotorder.core.cfg import Origin, Source
+from hotorder.core.cfg import NOWHERE, Origin, Source
 from hotorder.llvm.capi import Handle, Memo, library, name_of, owned_text
 
 _FIELD = re.compile(r'(\w+): (?:"([^"]*)"|<(0x\w+)>|([^,)]+))')
@@ -19,6 +19,7 @@ class DebugInfo:
         self._scopes = Memo(self._scope)
         self._files = Memo(self._file)
         self.origins = Memo(self._origin)
+        self.origins[0] = NOWHERE
 
     def source(self, function: Handle) -> Source:
         subprogram = self._c.LLVMGetSubprogram(function)

@@ -14,6 +14,7 @@ from hotorder.llvm.debug_info import DebugInfo
 
 MOST_BLOCKS = 100_000
 _CALLS = ("call", "invoke")
+_EQUAL_WAY = {"eq": 0, "ne": 1}
 _CHOICES = ("br", "switch", "indirectbr")
 
 
@@ -134,6 +135,27 @@ class _Reader:
 
     def text(self, *_: Handle) -> str:
         return next(self._printed_functions)
+
+    def cases(self, _: Handle, blocks: list[Handle]) -> list[dict[int, int]]:
+        c, index = self._c, {block: i for i, block in enumerate(blocks)}
+
+        def read(block: Handle) -> dict[int, int]:
+            last = c.LLVMGetBasicBlockTerminator(block)
+            if c.LLVMGetNumSuccessors(last) < 2:
+                return {}
+            if OPCODES[c.LLVMGetInstructionOpcode(last)] == "switch":
+                tested = list(enumerate(capi.case_values(last), start=1))
+            else:
+                test = c.LLVMGetOperand(last, 0)
+                way = _EQUAL_WAY.get(capi.INTEGER_PREDICATES.get(c.LLVMGetICmpPredicate(test), ""))
+                tested = [] if way is None else [(way, c.LLVMGetOperand(test, 1))]
+            return {
+                int(constant): index[c.LLVMGetSuccessor(last, way)]
+                for way, value in tested
+                if (constant := self._operands[value]).lstrip("-").isdigit()
+            }
+
+        return [read(block) for block in blocks]
 
     def parameters(self, function: Handle, _: list[Handle]) -> list[Instruction]:
         c = self._c
