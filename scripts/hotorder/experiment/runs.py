@@ -18,7 +18,6 @@ from hotorder.experiment.suites.program import Run
 from hotorder.llvm.execute import Limits, execute
 
 ENVIRONMENT = {"PATH": os.defpath, "LC_ALL": "C", "TZ": "UTC"}
-SHORT_REPEATS = (1, 2, 4, 8)
 
 type Counters = NDArray[np.int64]
 
@@ -29,7 +28,10 @@ class Outcome(NamedTuple):
     """The digest of the standard output and of each file left in the folder."""
 
 
-def run_once(builds: Builds, build: str, run: Run, limits: Limits, repeat: int = 1) -> Outcome:
+def run_once(
+    builds: Builds, build: str, run: Run, limits: Limits, repeat: int = 1, shifted: bool = False
+) -> Outcome:
+    """`shifted` moves the stack, which shows up output that hangs on addresses."""
     with tempfile.TemporaryDirectory(prefix="hotorder-") as scratch:
         folder = Path(scratch, "program", "src")
         folder.mkdir(parents=True)
@@ -49,7 +51,7 @@ def run_once(builds: Builds, build: str, run: Run, limits: Limits, repeat: int =
             status, counters = execute(
                 ["./a.out", *run.args],
                 builds.counter_bytes[builds.digests[build]],
-                ENVIRONMENT,
+                ENVIRONMENT | ({"SHIFT": "-" * 5000} if shifted else {}),
                 limits,
                 cwd=folder,
                 stdin=stdin,
@@ -68,15 +70,13 @@ def at_repeat(repeat: int, once: Counters, measure: Callable[[int], Counters]) -
 
     They are extrapolated from two short runs only if a third lies exactly on their line.
     """
-    seen = [(1, once)]
-    for short in SHORT_REPEATS[1:]:
-        if 2 * short > repeat:
-            break
-        seen.append((short, measure(short)))
-        if len(seen) >= 3:
-            (a, at_a), (b, at_b), (c, at_c) = seen[-3:]
-            slope = (at_b - at_a) // (b - a)
-            on_line = (at_b == at_a + slope * (b - a)) & (at_c == at_a + slope * (c - a))
-            if on_line.all() and (slope >= 0).all():
-                return at_a + slope * (repeat - a)
-    return once if repeat == 1 else measure(repeat)
+    if repeat <= 2 + 3:
+        return once if repeat == 1 else measure(repeat)
+    first, second = once, measure(2)
+    for short in (3, 4):  # the first repeat may do work that later ones skip
+        third = measure(short)
+        slope = third - second
+        if (slope == second - first).all() and (slope >= 0).all():
+            return third + slope * (repeat - short)
+        first, second = second, third
+    return measure(repeat)

@@ -69,5 +69,9 @@ static void *acquire(void) {
   return mine;
 }
 
+/* A program linked with `--wrap=time --wrap=clock` finds that time stands still. */
+long __wrap_clock(void) { return 0; }
+long __wrap_time(long *now) { return now ? *now = 1000000000 : 1000000000; }
+
 /* Every function calls this on entry. */
 void *__hotorder_counters(void) { return mine ? mine : acquire(); }

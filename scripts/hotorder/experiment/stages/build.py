@@ -11,6 +11,8 @@ from hotorder.experiment.suites import open_suite
 from hotorder.llvm import build, tools
 from hotorder.llvm.instrument import instrument
 
+STOPPED_CLOCK = "-Wl,--wrap=time,--wrap=clock"
+"""A program that reports its own speed would otherwise count differently each time."""
 UNOPTIMIZED = "unoptimized.bc"
 """O0 before its CFG is made canonical, which is where single passes start."""
 
@@ -23,7 +25,7 @@ def build_levels(suite: str, program: str, builds: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         try:
             recipe = open_suite(suite).recipe(program, Path(scratch))
-            record.ldflags = list(recipe.ldflags)
+            record.ldflags = [*recipe.ldflags, STOPPED_CLOCK]
             for level, flags in build.LEVELS.items():
                 linked = builds / UNOPTIMIZED if level == "O0" else Path(scratch, "linked.bc")
                 build.link(recipe.units, flags, build.NAMING, linked, recipe.folder)

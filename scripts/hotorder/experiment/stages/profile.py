@@ -74,15 +74,16 @@ def measure(
         first = run_once(builds, build, run, limits)
         for name, digest in expected.items():
             if first.outputs.get(name) != digest:
-                log.info("DIFFERS %s %s %s", run.number, build, name)
+                raise HotorderError(f"the output ({name}) differs from O0's")
         return at_repeat(run.repeat or 1, first.counters, repeated)
     except HotorderError as error:
         raise HotorderError(f"{error} at {build}") from None
 
 
 def _reproducible_outputs(builds: Builds, run: Run, limits: Limits) -> dict[str, str]:
-    """What two runs at O0 both write. They must count alike."""
+    """What O0 writes whenever and wherever in memory it runs. Two plain runs must count alike."""
     first, second = (run_once(builds, "O0", run, limits) for _ in range(2))
     if (first.counters != second.counters).any():
-        log.info("NONDET %s", run.number)
-    return dict(sorted(first.outputs.items() & second.outputs.items()))
+        raise HotorderError("the counts differ between two runs at O0")
+    moved = run_once(builds, "O0", run, limits, shifted=True)
+    return dict(sorted(first.outputs.items() & second.outputs.items() & moved.outputs.items()))
