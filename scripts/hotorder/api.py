@@ -4,12 +4,14 @@ Bad input raises `HotorderError`, and a file that cannot be opened `OSError`. do
 example.
 """
 
+import math
 import os
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from hotorder.core import profile_file
+from hotorder.core.cfg import Graph
 from hotorder.core.errors import HotorderError
 from hotorder.core.method import Method
 from hotorder.core.profile import Profile, Profiles, align
@@ -19,16 +21,22 @@ from hotorder.llvm.read import read_module
 from hotorder.predict import DEFAULT_PREDICTOR, PREDICTORS
 from hotorder.project import DEFAULT_PROJECTOR, PROJECTORS
 from hotorder.project.fallback import FALLBACK, completed
+from hotorder.stale.report import Outcome, Report
 
 __all__ = [
     "HotorderError",
+    "Outcome",
     "Profile",
     "Profiles",
+    "Report",
+    "annotate",
     "build",
     "load",
+    "merge",
     "predict",
     "profile",
     "project",
+    "refresh",
     "save",
     "score",
 ]
@@ -103,6 +111,63 @@ def score(truth: Profiles, estimate: Profiles) -> dict[str, float]:
         raise HotorderError("nothing to score: no function with a branch ran in the true profile")
     means = np.ma.masked_invalid(rows).mean(axis=0).filled(np.nan).tolist()
     return dict(zip(metrics.METRICS, means, strict=True)) | {"functions": len(rows)}
+
+
+def merge(profiles: Sequence[Profiles], weights: Sequence[float] | None = None) -> Profiles:
+    """Add up profiles of one build, each multiplied by its weight."""
+    weights = [1] * len(profiles) if weights is None else weights
+    if not profiles or len(weights) != len(profiles):
+        raise HotorderError("merging takes one or more profiles, and as many weights")
+    if not all(0 < weight < math.inf for weight in weights):
+        raise HotorderError("a weight must be a number above 0")
+    graphs = {name: profile.graph for name, profile in profiles[0].items()}
+    aligned = [
+        align(each, graphs, f"profiles 1 and {number} are not of one build")
+        for number, each in enumerate(profiles, start=1)
+    ]
+
+    def total(graph: Graph, parts: list[Profile]) -> Profile:
+        blocks = [sum(counts) for counts in zip(*(part.blocks for part in parts), strict=True)]
+        if max(blocks) == math.inf:
+            raise HotorderError(f"the weighted counts of {graph.name!r} are too large")
+        return Profile(graph, blocks, {e: sum(p.edges[e] for p in parts) for e in graph.edges})
+
+    return {
+        name: total(graph, [p[name].scaled(w) for p, w in zip(aligned, weights, strict=True)])
+        for name, graph in graphs.items()
+    }
+
+
+def annotate(module: File, profiles: Profiles, output: File) -> None:
+    """Save a module with its profile as `!prof` metadata, which LLVM's passes then use."""
+    from hotorder.llvm import annotate as metadata
+
+    metadata.annotate(Path(module), profiles, Path(output))
+
+
+def refresh(
+    profile: File,
+    old: File,
+    new: File,
+    output: File,
+    *,
+    method: str = DEFAULT_PREDICTOR,
+    partial: bool = False,
+    jobs: int | None = None,
+    progress: Callable[[int, int], object] = lambda done, total: None,
+) -> Report:
+    """Make a `-fprofile-generate` profile of the `old` build fit the `new` one, with no run.
+
+    Each build is a compile_commands.json or its folder. `method` predicts new code. With `partial`,
+    functions whose records do not fit the old build are left out and not refused. `progress` is
+    told how many files are compiled, by `jobs` compilers at once, and of how many.
+    """
+    from hotorder.stale.refresh import refresh_file
+
+    predictor, paths = _known("predictor", method, PREDICTORS), (profile, old, new, output)
+    source, before, after, result = map(Path, paths)
+    jobs = jobs or len(os.sched_getaffinity(0))
+    return refresh_file(source, (before, after), result, predictor, partial, jobs, progress)
 
 
 def _predict(module: Path, predictor: Method) -> Profiles:

@@ -7,11 +7,11 @@ import sys
 from collections.abc import Sequence
 
 import hotorder
-from hotorder.cli import explain, pipeline, profiles
+from hotorder.cli import explain, pipeline, profiles, stale, workflow
 from hotorder.cli.parsing import Handler, Parser, protect_inputs, split_arguments
 from hotorder.core.errors import HotorderError
 
-GROUPS = (pipeline, profiles, explain)
+GROUPS = (pipeline, profiles, explain, stale, workflow)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -44,6 +44,8 @@ def _parse(words: Sequence[str]) -> argparse.Namespace:
 
     for group in GROUPS:
         group.register(add_command)
+    if words and words[0] == "workflow":  # every word after it is Snakemake's
+        return argparse.Namespace(handler=workflow.workflow, args=words[1:])
     own, rest = split_arguments(words)
     if own[:1] != ["profile"]:
         return parser.parse_args([*own, "--", *rest] if rest else own)

@@ -30,6 +30,12 @@ def add_flags(parser: argparse.ArgumentParser, option: str, purpose: str) -> Non
     )
 
 
+def positive(word: str) -> int:
+    if not word.isdecimal() or not int(word):
+        raise argparse.ArgumentTypeError(f"{word!r} is not a whole number above 0")
+    return int(word)
+
+
 def split_arguments(words: Sequence[str]) -> tuple[list[str], list[str]]:
     """The words before and after `--`. Flags join their option, or argparse would take them.
 

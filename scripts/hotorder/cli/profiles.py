@@ -1,5 +1,105 @@
-from hotorder.cli.parsing import AddCommand
+"""The commands on profile files. `merge` and `show` take `llvm-profdata`'s options."""
+
+from argparse import ArgumentTypeError, Namespace
+from pathlib import Path
+from typing import NamedTuple
+
+from hotorder import api
+from hotorder.cli.parsing import AddCommand, add_output, positive, protect_inputs
+
+
+class Weighted(NamedTuple):
+    weight: float
+    path: Path
 
 
 def register(command: AddCommand) -> None:
-    pass
+    parser = command(annotate)
+    parser.add_argument("module", type=Path, metavar="X.bc")
+    parser.add_argument("profile", type=Path, metavar="P.json")
+    add_output(parser, "Y.bc")
+
+    parser = command(merge)
+    parser.add_argument("profiles", type=Path, nargs="*", metavar="P.json")
+    parser.add_argument(
+        "--weighted-input",
+        type=_weighted,
+        action="append",
+        default=[],
+        metavar="WEIGHT,P.json",
+        help="a profile that counts WEIGHT times",
+    )
+    add_output(parser, "SUM.json")
+
+    parser = command(show)
+    parser.add_argument("profile", type=Path, metavar="P.json")
+    parser.add_argument("--all-functions", action="store_true", help="list every function")
+    parser.add_argument("--function", metavar="TEXT", help="list those whose names hold TEXT")
+    parser.add_argument("--counts", action="store_true", help="list their blocks and edges too")
+    parser.add_argument("--topn", type=positive, metavar="N", help="rank the N hottest functions")
+
+
+def annotate(options: Namespace) -> None:
+    """Write a profile into a module as !prof metadata."""
+    api.annotate(options.module, api.load(options.profile), options.output)
+
+
+def merge(options: Namespace) -> None:
+    """Add up profiles of one build."""
+    inputs = [Weighted(1, path) for path in options.profiles] + options.weighted_input
+    weights, paths = [each.weight for each in inputs], [each.path for each in inputs]
+    protect_inputs(Namespace(paths=paths, output=options.output))
+    api.save(api.merge([api.load(path) for path in paths], weights), options.output)
+
+
+def show(options: Namespace) -> None:
+    """Summarize a profile, or list its counts."""
+    profiles = api.load(options.profile)
+    if options.all_functions or options.counts or options.function is not None:
+        shown = [name for name in profiles if (options.function or "") in name]
+        for name in shown:
+            _show_function(profiles[name], options.counts)
+        print(f"Functions shown: {len(shown)}")
+    counts = [profile.blocks for profile in profiles.values()]
+    summary = {
+        "Total functions": len(counts),
+        "Functions that ran": sum(map(any, counts)),
+        "Maximum function count": max((blocks[0] for blocks in counts), default=0),
+        "Maximum internal block count": max((n for b in counts for n in b[1:]), default=0),
+        "Total number of blocks": sum(map(len, counts)),
+        "Total count": sum(map(sum, counts)),
+    }
+    for label, value in summary.items():
+        print(f"{label}: {_number(value)}")
+    if options.topn:
+        hottest = sorted(profiles, key=lambda name: -max(profiles[name].blocks))[: options.topn]
+        print(f"Top {len(hottest)} functions with the largest block counts:")
+        for name in hottest:
+            print(f"  {_name(name)}, max count = {_number(max(profiles[name].blocks))}")
+
+
+def _show_function(profile: api.Profile, counts: bool) -> None:
+    graph = profile.graph
+    print(f"{_name(graph.name)}:")
+    print(f"  Fingerprint: {graph.fingerprint}")
+    print(f"  Blocks: {len(graph)}")
+    print(f"  Function count: {_number(profile.blocks[0])}")
+    names = [_name(block) for block in graph.blocks]
+    for u, targets in enumerate(graph.successors if counts else ()):
+        edges = ", ".join(f"{names[v]} {_number(profile.edges[u, v])}" for v in targets)
+        print(f"    {names[u]}: {_number(profile.blocks[u])}{f' -> {edges}' if edges else ''}")
+
+
+def _number(count: float) -> str:
+    return str(count) if isinstance(count, int) else f"{count:.6g}"
+
+
+def _name(name: str) -> str:
+    return name if name.isprintable() else ascii(name)
+
+
+def _weighted(word: str) -> Weighted:
+    weight, _, path = word.partition(",")
+    if not (path and weight.replace(".", "", 1).isdecimal()):
+        raise ArgumentTypeError(f"{word!r} is not a weight, a comma and a file")
+    return Weighted(float(weight) if "." in weight else int(weight), Path(path))

@@ -1,0 +1,68 @@
+"""The command that refreshes a stale clang profile."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from hotorder import api
+from hotorder.cli.parsing import AddCommand, add_output, positive
+from hotorder.predict import DEFAULT_PREDICTOR, PREDICTORS
+
+MEANINGS = {
+    api.Outcome.KEPT: "same control flow, same counts",
+    api.Outcome.PROJECTED: "edited, counts carried over",
+    api.Outcome.RENAMED: "found under an old name",
+    api.Outcome.PREDICTED: "new, counts from their callers",
+    api.Outcome.UNPROFILED: "nothing known, compiled as without a profile",
+}
+STEPS = 10
+"""How many lines of progress go to a log. A terminal gets one line that is redrawn."""
+
+
+def register(command: AddCommand) -> None:
+    parser = command(refresh)
+    parser.add_argument("profile", type=Path, metavar="OLD.profdata")
+    for build in ("old", "new"):
+        about = f"compile_commands.json of the {build} sources, or its folder"
+        parser.add_argument(f"--{build}", type=Path, required=True, metavar="BUILD", help=about)
+    add_output(parser, "NEW.profdata")
+    parser.add_argument(
+        "--method",
+        choices=PREDICTORS,
+        default=DEFAULT_PREDICTOR,
+        help="the predictor for new code (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--partial", action="store_true", help="skip records that do not fit the old build"
+    )
+    parser.add_argument(
+        "-j", "--jobs", type=positive, help="compilers at once (default: all cores)"
+    )
+    parser.add_argument(
+        "-v", "--verbose", action="store_true", help="name the functions that were not kept"
+    )
+
+
+def refresh(options: Namespace) -> None:
+    """Make a clang profile fit edited sources, with no run."""
+    paths = options.profile, options.old, options.new, options.output
+    report = api.refresh(
+        *paths,
+        method=options.method,
+        partial=options.partial,
+        jobs=options.jobs,
+        progress=_progress,
+    )
+    rows = [(str(outcome), about, report.named(outcome)) for outcome, about in MEANINGS.items()]
+    for label, about, names in [*rows, ("removed", "not in the new build", report.removed)]:
+        print(f"{len(names):>7} {label:<11}{about}")
+        for name in sorted(names) if options.verbose and label != api.Outcome.KEPT else ():
+            print(f"{'':>10}{name}".encode(errors="backslashreplace").decode())
+
+
+def _progress(done: int, total: int) -> None:
+    line = f"hotorder: read {done} of {total} files"
+    if sys.stderr.isatty():
+        print(line, end="\r" if done < total else "\n", file=sys.stderr, flush=True)
+    elif done and done * STEPS // total > (done - 1) * STEPS // total:
+        print(line, file=sys.stderr)

@@ -1,0 +1,115 @@
+"""Which block of an edited function is which block of the original.
+
+Blocks are aligned as `diff` aligns lines, since their order follows the source's, but by likeness
+and not equality. Each round's matches vouch for their neighbours in the next.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from hotorder.llvm.counters import Counted
+from hotorder.stale.likeness import vectors
+
+ROUNDS = 3
+NEIGHBOURS = 0.4
+"""The share of a likeness that comes from matched neighbours, after the first round."""
+IN_ORDER, MOVED = 0.2, 0.45
+"""The least likeness of a match that keeps the order of the blocks, and of one that does not."""
+MOST_MOVES = 8
+MOST_CANDIDATES = 3000
+"""Longer functions are cut into as many slices on both sides, which keeps the time linear."""
+
+type Matrix = NDArray[np.float64]
+type Matching = dict[int, tuple[int, float]]
+"""For blocks of the new function, the old block and how alike they are, up to 1."""
+
+
+def align(old: Counted, new: Counted) -> Matching:
+    """Match the blocks that have marks, one to one."""
+    sides = [[block for block, marks in enumerate(f.marks) if marks] for f in (old, new)]
+    slices = -(-max(map(len, sides)) // MOST_CANDIDATES)
+    matching: Matching = {}
+    for part in range(slices):
+        olds, news = (s[len(s) * part // slices : len(s) * (part + 1) // slices] for s in sides)
+        if olds and news:
+            matching |= _align_slice(old, olds, new, news)
+    return matching
+
+
+@lru_cache(maxsize=4)
+def landings(function: Counted) -> list[list[int]]:
+    """Each block's successors, past blocks that only jump, such as those made for a counter."""
+
+    def landing(block: int) -> int:
+        seen = set()
+        while not function.marks[block] and function.successors[block] and block not in seen:
+            seen.add(block)
+            block = function.successors[block][0]
+        return block
+
+    return [[landing(v) for v in targets] for targets in function.successors]
+
+
+def _align_slice(old: Counted, olds: list[int], new: Counted, news: list[int]) -> Matching:
+    a, b = vectors([old.marks[block] for block in olds], [new.marks[block] for block in news])
+    own = (a @ b.T).toarray()
+    links = list(zip(_links(old, olds), _links(new, news), strict=True))
+    likeness, pairs = own, _pairs(own)
+    for _ in range(ROUNDS - 1):
+        rows, columns = np.array(pairs, dtype=int).reshape(-1, 2).T
+        shared = sum((x[:, rows] @ y[:, columns].T).toarray() for x, y in links)
+        sizes = [sum(side.sum(axis=1) for side in sides) for sides in zip(*links, strict=True)]
+        most = np.maximum.outer(*sizes)
+        agreement = np.divide(shared, most, out=own.copy(), where=most > 0)
+        likeness = (1 - NEIGHBOURS) * own + NEIGHBOURS * agreement
+        pairs = _pairs(likeness)
+    return {news[j]: (olds[i], float(likeness[i, j])) for i, j in pairs}
+
+
+def _links(function: Counted, blocks: Sequence[int]) -> tuple[csr_array, csr_array]:
+    """The adjacency matrix of `blocks`, forwards and backwards."""
+    index, targets = {block: i for i, block in enumerate(blocks)}, landings(function)
+    edges = sorted({(index[u], index[v]) for u in blocks for v in targets[u] if v in index})
+    ends = np.array(edges, dtype=int).reshape(-1, 2).T
+    forwards = csr_array((np.ones(len(edges)), tuple(ends)), shape=(len(blocks), len(blocks)))
+    return forwards, forwards.T.tocsr()
+
+
+def _pairs(likeness: Matrix) -> list[tuple[int, int]]:
+    """Align all blocks, then again and again those left over, which finds code that moved."""
+    pairs: list[tuple[int, int]] = []
+    rows, columns = (np.arange(size) for size in likeness.shape)
+    for least in [IN_ORDER] + [MOVED] * MOST_MOVES:
+        found = list(_in_order(likeness[np.ix_(rows, columns)] - least))
+        if not found:
+            break
+        pairs += [(int(rows[i]), int(columns[j])) for i, j in found]
+        rows = np.delete(rows, [i for i, _ in found])
+        columns = np.delete(columns, [j for _, j in found])
+    return pairs
+
+
+def _in_order(gain: Matrix) -> Iterator[tuple[int, int]]:
+    """The pairs that gain most and do not cross (Needleman and Wunsch, with free gaps).
+
+    >>> sorted(_in_order(np.array([[1.0, -1, -1], [-1, -1, 1], [-1, 0.5, -1]])))
+    [(0, 0), (1, 2)]
+    """
+    i, j = gain.shape
+    best = np.zeros((i + 1, j + 1))
+    for row in range(i):
+        np.maximum.accumulate(
+            np.maximum(best[row, 1:], best[row, :-1] + gain[row]), out=best[row + 1, 1:]
+        )
+    while i and j:
+        if best[i, j] == best[i - 1, j]:
+            i -= 1
+        elif best[i, j] == best[i, j - 1]:
+            j -= 1
+        else:
+            i, j = i - 1, j - 1
+            yield i, j
