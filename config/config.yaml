@@ -16,6 +16,10 @@ programs: []
 heuristics: []
 passes: []
 
+# A model of your own for the `learned` predictor, such as the results/<suite>/model.ubj that
+# `snakemake train_model` writes (docs/prediction.md). Left empty, it is the shipped one.
+learned_model:
+
 # The language model of RQ3 and RQ4 (docs/llm.md). Set `endpoint` and `model`, or else `recorded`.
 # With neither, nothing is contacted and those two tables say so.
 llm:

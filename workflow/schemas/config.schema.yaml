@@ -12,6 +12,7 @@ properties:
   suite: {$ref: "#/$defs/path"}
   cbench: {$ref: "#/$defs/path"}
   cbench_release: {$ref: "#/$defs/path"}
+  learned_model: {$ref: "#/$defs/path"}
   programs: {$ref: "#/$defs/names"}
   heuristics: {$ref: "#/$defs/names"}
   passes: {$ref: "#/$defs/names"}
