@@ -79,6 +79,7 @@ class Origin:
     """By how much the loop around it was unrolled and vectorized, where LLVM recorded that."""
     call: "Origin | None" = None
     """The call through which it was inlined."""
+    file: str = ""
 
 
 NOWHERE = Origin(Source(""), 0, 0)

@@ -18,6 +18,7 @@ class DebugInfo:
         self._context = self._c.LLVMGetModuleContext(module)
         self._scopes = Memo(self._scope)
         self._files = Memo(self._file)
+        self._file_names = Memo(lambda file: self._fields(file)["filename"] if file else "")
         self.origins = Memo(self._origin)
         self.origins[0] = NOWHERE
 
@@ -27,11 +28,19 @@ class DebugInfo:
 
     def _origin(self, location: Handle) -> Origin:
         c = self._c
-        function, discriminator, factor = self._scopes[c.LLVMDILocationGetScope(location)]
+        scope = c.LLVMDILocationGetScope(location)
+        function, discriminator, factor = self._scopes[scope]
+        file = self._file_names[c.LLVMDIScopeGetFile(scope)]
         call = c.LLVMDILocationGetInlinedAt(location)
         line, column = c.LLVMDILocationGetLine(location), c.LLVMDILocationGetColumn(location)
         return Origin(
-            function, line, column, discriminator, factor, self.origins[call] if call else None
+            function,
+            line,
+            column,
+            discriminator,
+            factor,
+            self.origins[call] if call else None,
+            file,
         )
 
     def _scope(self, scope: Handle) -> tuple[Source, int, int]:
