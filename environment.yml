@@ -11,6 +11,8 @@ dependencies:
   - llvm-tools=18.1.8
   - llvmdev=18.1.8
   - sysroot_linux-64=2.34
+  - libgcc-devel_linux-64=14
+  - libstdcxx-devel_linux-64=14 # clang 18 cannot compile the <string> of GCC 16
   - cmake=4.4
   - graphviz=14.1
   - make=4.4
