@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from sys import intern
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from hotorder.llvm.profdata import Key
 SELECT = -1
 """The kind of a site that counts how often a `select` took its first value."""
 LONGEST_LINE = 400
+_NO_CODE = ("phi", "jump", "@llvm.lifetime.", "@llvm.dbg.")
 _WORD = re.compile(r"\w+")
 
 type Names = tuple[str, ...]
@@ -49,22 +50,48 @@ class Counted(Graph):
     decisions: Sequence[Names]
     """For each block that has several successors."""
 
+    @property
+    def shape(self) -> object:
+        return self.successors, [(site.kind, site.number, site.block) for site in self.sites]
 
-def instrumented(command: Command, flags: Sequence[str], folder: Path) -> Path:
-    """A file in `folder` with the IR of a unit just after its counters were placed."""
+
+def instrumented(command: Command, flags: Sequence[str], folder: Path) -> list[Path]:
+    """The IR of a unit just after its counters were placed; then, if it lacks them, with lines.
+
+    The second cannot replace the first: now and then debug information changes a function's hash.
+    """
+    exact = _dump(command, flags, folder / "exact")
+    if b"!DICompileUnit(" in exact.read_bytes():
+        return [exact]
+    return [exact, _dump(command, flags, folder / "lines", "-gline-tables-only", "-gcolumn-info")]
+
+
+def read_counted(dumps: Sequence[Path], source: Path, known: Container[Key]) -> list[Counted]:
+    """The functions of an `instrumented` unit, less the inline ones that are `known` already."""
+    exact, *others = dumps
+    functions = {f.key.name: f for f in _read(exact, source, lambda key: key not in known)}
+    for path in others:
+        for twin in _read(path, source, lambda key: key.name in functions):
+            function = functions[twin.key.name]
+            if function.shape == twin.shape:
+                functions[twin.key.name] = replace(
+                    function, sites=twin.sites, marks=twin.marks, decisions=twin.decisions
+                )
+    return list(functions.values())
+
+
+def _dump(command: Command, flags: Sequence[str], folder: Path, *options: str) -> Path:
     # Later releases of LLVM know the pass by the second name.
-    dump = ["-print-after=pgo-instr-gen,ctx-instr-gen", f"-ir-dump-directory={folder}"]
-    options = ["-w", "-gline-tables-only", "-gcolumn-info", "-fdiscard-value-names"]
-    options += [word for option in dump for word in ("-mllvm", option)]
-    compile_until(command, flags, "PGOInstrumentationGen", *options)
+    dump = ["-mllvm", "-print-after=pgo-instr-gen,ctx-instr-gen"]
+    dump += ["-mllvm", f"-ir-dump-directory={folder}", "-w", "-fdiscard-value-names"]
+    compile_until(command, flags, "PGOInstrumentationGen", *dump, *options)
     return next(folder.glob("*.ll"))
 
 
-def read_counted(path: Path, source: Path, known: Container[Key]) -> list[Counted]:
-    """The functions of an `instrumented` unit, less the inline ones that are `known` already."""
+def _read(path: Path, source: Path, wanted: Callable[[Key], bool]) -> list[Counted]:
     with capi.parsed(path) as module:
         reader = _Reader(source, path.with_name("plain.bc"))
-        functions = list(reader.functions(module, known))
+        functions = list(reader.functions(module, wanted))
         capi.write(module, reader.plain)
     path.unlink()
     return functions
@@ -91,7 +118,7 @@ class _Reader:
         self._constants = Memo(self._constant)
         self._keys: dict[Handle, Key] = {}
 
-    def functions(self, module: Handle, known: Container[Key]) -> Iterator[Counted]:
+    def functions(self, module: Handle, wanted: Callable[[Key], bool]) -> Iterator[Counted]:
         c = self._c
         bodies = {function: self._body(function) for function in capi.definitions(module)}
         for function, body in bodies.items():
@@ -101,7 +128,7 @@ class _Reader:
                 key = Key(os.fsdecode(ffi.unpack(name, size[0])), self._number(probes[0], 1))
                 self._keys[function] = key
         for function, key in self._keys.items():
-            if key not in known:
+            if wanted(key):
                 yield self._function(function, bodies[function])
         for body in bodies.values():
             for probe in [value for block in body for value, op in block if _is_probe(op)]:
@@ -128,7 +155,7 @@ class _Reader:
                     waiting.append((SELECT, self._number(value, 3)))
                 elif operation == "@llvm.instrprof.value.profile":
                     waiting.append((self._number(value, 3), self._number(value, 4)))
-                elif operation not in ("phi", "jump") and not operation.startswith("@llvm.life"):
+                elif not operation.startswith(_NO_CODE):
                     found += self._marks(value, operation)
                     if waiting and operation not in ("zext", "ptrtoint"):
                         names = self._decision(value, operation)

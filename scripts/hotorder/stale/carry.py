@@ -1,19 +1,20 @@
 """The record of one edited or new function."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from hotorder.core.profile import Profile
 from hotorder.flow.fit import Claim, fit
 from hotorder.llvm.counters import SELECT, Counted, Names, Site
-from hotorder.llvm.profdata import Record
+from hotorder.llvm.profdata import CALL_TARGETS, Record
 from hotorder.stale.align import Matching, landings
 from hotorder.stale.evidence import Evidence, Measured, Topic
 
 CARRIED, SEEN, PREDICTED = 0.5, 0.2, 0.02
 """The weight of a branch's ratio by where it is from. That of a block's count is at most 1."""
-CERTAIN = 1e5
+CERTAIN, SAME_CALLS, OTHER_CALLS = 1e5, 2, 0.1
+"""That of the entry count, and of the calls to a callee from as many places as before or not."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,7 @@ class Carrier:
                 claims.append(Claim({block: 1}, old.profile.blocks[original] * scale, weight))
                 for target, count in carried[block].items():
                     claims.append(Claim({(block, target): 1}, count * scale, weight))
+            claims += self._call_claims(old, new, scale)
         if not any(claim.total for claim in claims):
             return Profile.zero(new)
 
@@ -90,6 +92,24 @@ class Carrier:
                 share = count / total if total else 1 / len(targets)
                 claims.append(Claim({(block, target): 1, block: -share}, 0, weight))
         return fit(new, claims)
+
+    def _call_claims(self, old: Measured, new: Counted, scale: float) -> Iterator[Claim]:
+        """A callee is called as often as before. A wrong match here would chill all below it."""
+        was = _call_blocks(old.function, self.renamed)
+        for callee, blocks in _call_blocks(new, {}).items():
+            if callee in was:
+                total = scale * sum(old.profile.blocks[block] for block in was[callee])
+                same = len(blocks) == len(was[callee])
+                yield Claim({**Counter(blocks)}, total, SAME_CALLS if same else OTHER_CALLS)
+
+
+def _call_blocks(function: Counted, names: Mapping[str, str]) -> dict[str, list[int]]:
+    """Where each callee is called. Calls through pointers go under the empty name."""
+    blocks = defaultdict(list)
+    pointers = [(site.block, "") for site in function.sites if site.kind == CALL_TARGETS]
+    for block, callee in [*function.calls, *pointers]:
+        blocks[names.get(callee, callee)].append(block)
+    return blocks
 
 
 def _arms(
@@ -120,7 +140,10 @@ def _by_landing(function: Counted, block: int) -> dict[int, list[int]]:
 
 
 def _twin_sites(old: Counted, new: Counted, matching: Matching) -> dict[Site, Site]:
-    """Sites of matched blocks pair up in order, where both blocks have as many of a kind."""
+    """Sites of matched blocks pair up in order, where both blocks have as many of a kind.
+
+    So do the indirect calls that are left over, as the predictor cannot guess their targets.
+    """
 
     def grouped(sites: Sequence[Site]) -> dict[tuple[int, int], list[Site]]:
         groups = defaultdict(list)
@@ -132,4 +155,9 @@ def _twin_sites(old: Counted, new: Counted, matching: Matching) -> dict[Site, Si
     for (block, kind), sites in grouped(new.sites).items():
         if block in matching and len(found := originals[matching[block][0], kind]) == len(sites):
             twins.update(zip(sites, found, strict=True))
-    return twins
+    taken = {*twins.keys()}, {*twins.values()}
+    left, free = (
+        [site for site in function.sites if site.kind == CALL_TARGETS and site not in used]
+        for function, used in zip((new, old), taken, strict=True)
+    )
+    return twins | (dict(zip(left, free, strict=True)) if len(left) == len(free) else {})

@@ -59,15 +59,15 @@ def compiled(
     units = [(c, found) for build, found in zip(builds, functions, strict=True) for c in build]
     with tempfile.TemporaryDirectory(prefix="hotorder-") as folder:
 
-        def dump(command: Command) -> Path:
+        def dump(command: Command) -> list[Path]:
             return instrumented(command, flags, Path(tempfile.mkdtemp(dir=folder)))
 
         pool = ThreadPoolExecutor(jobs)
         try:
             progress(0, len(units))
-            for done, path in enumerate(pool.map(dump, [command for command, _ in units])):
+            for done, dumps in enumerate(pool.map(dump, [command for command, _ in units])):
                 command, found = units[done]
-                found.update((f.key, f) for f in read_counted(path, command.source, found))
+                found.update((f.key, f) for f in read_counted(dumps, command.source, found))
                 progress(done + 1, len(units))
         finally:
             pool.shutdown(cancel_futures=True)

@@ -32,63 +32,90 @@ def transfer(
     renamed = {old.key.name: new.key.name for new, old in originals.items()}
     carrier = Carrier(Evidence(measured.values()), renamed, predict)
     olds = {new: measured[old] for new, old in originals.items() if old in measured}
+    ledger = _Ledger(measured.values(), olds, news, renamed)
+    results: dict[Counted, tuple[Outcome, Measured]] = {}
 
-    results, matchings = {}, {}
+    def settle(outcome: Outcome, result: Measured) -> None:
+        new = result.function
+        if new in olds and originals[new].name != new.name:
+            outcome = Outcome.RENAMED
+        results[new] = outcome, result
+        ledger.enter(result)
+
+    matchings = {new: _matching(old, new, match) for new, old in olds.items()}
     for new, old in olds.items():
-        matchings[new] = _matching(old, new, match)
         if _is_unchanged(old.function, new, matchings[new]):
-            results[new] = Measured(new, old.record.renamed(renamed), old.profile)
-    kept = set(results)
+            settle(Outcome.KEPT, Measured(new, old.record.renamed(renamed), old.profile))
 
-    # A function is entered as often as before, plus or minus the calls that came and went.
-    def old_calls(old: Measured) -> Counter[str]:
-        return _calls(old, lambda name: renamed.get(name, name))
-
-    before: dict[str, float] = defaultdict(float)
-    for new, old in olds.items():
-        before[new.key.name] += old.profile.blocks[0]
-    gained, calls = Counter[str](), {new: old_calls(old) for new, old in olds.items()}
-    for gone in measured.keys() - set(originals.values()):
-        gained.subtract(old_calls(measured[gone]))
-
-    def settle(new: Counted, result: Measured) -> None:
-        results[new] = result
-        gained.subtract(calls.get(new, {}))
-        calls[new] = _calls(result, str)
-        gained.update(calls[new])
-
-    for new in kept:
-        settle(new, results[new])
-    changed = [new for new in _callers_first(news, calls) if new not in kept]
+    changed = [new for new in _callers_first(news, ledger.calls) if new not in results]
     entered: dict[Counted, float] = {}
-    for _ in range(ROUNDS):
-        for new in changed:
-            original, name = olds.get(new), new.key.name
-            entries = max(before[name] + gained[name], 0)
-            if original and before[name]:
-                entries *= original.profile.blocks[0] / before[name]
-            usual = original.profile.blocks[0] if original else 0
-            if new not in entered or _is_correction(entries, entered[new], usual):
-                entered[new] = entries
-                settle(new, carrier.carry(new, entries, original, matchings.get(new, {})))
+    for new in changed * ROUNDS:
+        original, entries = olds.get(new), ledger.entries(new)
+        usual = original.profile.blocks[0] if original else 0
+        if new in entered and not _is_correction(entries, entered[new], usual):
+            continue
+        # Counts of 0 would have clang optimize a function for size, so no guess may give them.
+        if original or entries or (new not in originals and ledger.is_dead(new)):
+            entered[new] = entries
+            result = carrier.carry(new, entries, original, matchings.get(new, {}))
+            settle(Outcome.PROJECTED if original else Outcome.PREDICTED, result)
+        elif new not in originals:
+            ledger.unknown.add(new)
+    return results
 
-    def outcome(new: Counted) -> Outcome:
-        if new not in olds:
-            return Outcome.PREDICTED
-        if originals[new].name != new.name:
-            return Outcome.RENAMED
-        return Outcome.KEPT if new in kept else Outcome.PROJECTED
 
-    # Counts of 0 would have clang optimize a function for size, so a guess must not give them.
-    callers = defaultdict(list)
-    for new in news:
-        for callee in calls[new]:
-            callers[callee].append(new)
-    for new in (new for new in changed if new not in olds and not entered[new]):
-        ran = [c not in results or any(results[c].profile.blocks) for c in callers[new.key.name]]
-        if new in originals or not ran or any(ran):
-            del results[new]
-    return {new: (outcome(new), result) for new, result in results.items()}
+class _Ledger:
+    """A function is entered as often as before, plus or minus the calls that came and went."""
+
+    def __init__(
+        self,
+        measured: Iterable[Measured],
+        olds: Mapping[Counted, Measured],
+        news: Iterable[Counted],
+        renamed: Mapping[str, str],
+    ) -> None:
+        self._olds = olds
+        self._ran: dict[Counted, bool] = {}
+        self._before, self._gained, self._indirect = (Counter[str]() for _ in range(3))
+        self._callers = defaultdict(list)
+        self.calls = {new: _calls(old, renamed) for new, old in olds.items()}
+        """What each function calls, which is what its original did until it is entered."""
+        self.unknown: set[Counted] = set()
+        """New functions that may run, though no call to them is seen."""
+        for old in measured:
+            self._gained.subtract(_calls(old, renamed))
+            for targets in old.record.renamed(renamed).values.get(CALL_TARGETS, ()):
+                self._indirect.update(targets)
+        for new, old in olds.items():
+            self._before[new.key.name] += int(old.profile.blocks[0])
+            self._gained.update(self.calls[new])
+            self._ran[new] = any(old.profile.blocks)
+        for new in news:
+            for _, callee in new.calls:
+                self._callers[callee].append(new)
+
+    def enter(self, result: Measured) -> None:
+        function = result.function
+        self._gained.subtract(self.calls.get(function, {}))
+        self.calls[function] = _calls(result, {})
+        self._gained.update(self.calls[function])
+        self._ran[function] = any(result.profile.blocks)
+        self.unknown.discard(function)
+
+    def entries(self, function: Counted) -> float:
+        """Calls that may only have gone out of sight are not taken away."""
+        name, before = function.key.name, self._before[function.key.name]
+        if function not in self._olds or not before:
+            return max(before + self._gained[name], 0)
+        hidden = not self.unknown.isdisjoint(self._callers[name])
+        least = before if hidden else min(before, self._indirect[name])
+        own = self._olds[function].profile.blocks[0]  # copies of an inline function share a name
+        return max(before + self._gained[name], least) * own / before
+
+    def is_dead(self, function: Counted) -> bool:
+        """Whether it is called, but only by functions that never ran."""
+        callers = self._callers[function.key.name]
+        return bool(callers) and not any(self._ran.get(caller, True) for caller in callers)
 
 
 def _is_correction(entries: float, earlier: float, usual: float) -> bool:
@@ -107,18 +134,17 @@ def _matching(old: Measured, new: Counted, match: Matcher) -> Matching:
 
 def _is_unchanged(old: Counted, new: Counted, matching: Matching) -> bool:
     """Whether each counter counts what it did. The hash alone misses arms that swapped places."""
-    shapes = [(f.key.hash, f.successors, f.counters) for f in (old, new)]
+    shapes = [(f.key.hash, f.shape, f.counters) for f in (old, new)]
     return shapes[0] == shapes[1] and all(block == was for block, (was, _) in matching.items())
 
 
-def _calls(measured: Measured, name: Callable[[str], str]) -> Counter[str]:
-    """How often a function calls each other one, directly or not."""
+def _calls(measured: Measured, names: Mapping[str, str]) -> Counter[str]:
+    """How often a function calls each other one, directly or not, under their new `names`."""
     calls = Counter[str]()
     for block, callee in measured.function.calls:
-        calls[name(callee)] += int(measured.profile.blocks[block])
-    for site in measured.record.values.get(CALL_TARGETS, ()):
-        for callee, count in site.items():
-            calls[name(callee)] += count
+        calls[names.get(callee, callee)] += int(measured.profile.blocks[block])
+    for targets in measured.record.renamed(names).values.get(CALL_TARGETS, ()):
+        calls.update(targets)
     return calls
 
 
