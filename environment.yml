@@ -21,10 +21,13 @@ dependencies:
   - pip:
       - --editable=.
       - cffi==2.1.1
+      - graphviz==0.21
       - grimp==3.21
+      - ipykernel==7.4.0
       - jinja2==3.1.6
       - jsonschema==4.26.0
       - matplotlib==3.11.2
+      - nbclient==0.11.0
       - numpy==2.6.0
       - openai==3.77.0
       - ortools==9.15.6755
@@ -36,6 +39,7 @@ dependencies:
       - scipy==1.18.1
       - seaborn==0.13.2
       - snakemake==9.27.2
+      - snakemake-executor-plugin-slurm==2.8.0
       - tabulate==0.10.0
       - tqdm==4.70.2
       - unearth==0.19.0
