@@ -11,10 +11,12 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from hotorder.core import profile_file
-from hotorder.core.cfg import Graph
+from hotorder.core.cfg import Detail, Graph
 from hotorder.core.errors import HotorderError
+from hotorder.core.files import write_text
 from hotorder.core.method import Method
 from hotorder.core.profile import Profile, Profiles, align
+from hotorder.explain.branches import Miss, as_csv, ranked
 from hotorder.llvm import build as recipe
 from hotorder.llvm.instrument import instrument, to_profiles
 from hotorder.llvm.read import read_module
@@ -25,12 +27,14 @@ from hotorder.stale.report import Outcome, Report
 
 __all__ = [
     "HotorderError",
+    "Miss",
     "Outcome",
     "Profile",
     "Profiles",
     "Report",
     "annotate",
     "build",
+    "explain",
     "load",
     "merge",
     "predict",
@@ -111,6 +115,33 @@ def score(truth: Profiles, estimate: Profiles) -> dict[str, float]:
         raise HotorderError("nothing to score: no function with a branch ran in the true profile")
     means = np.ma.masked_invalid(rows).mean(axis=0).filled(np.nan).tolist()
     return dict(zip(metrics.METRICS, means, strict=True)) | {"functions": len(rows)}
+
+
+def explain(
+    module: File,
+    truth: Profiles,
+    estimate: Profiles,
+    output: File | None = None,
+    function: str = "",
+) -> list[Miss]:
+    """The branches that ran in functions whose names hold `function`, the worst estimated first.
+
+    `output` gets a page of graphs if its name ends in .html, and else the branches as CSV.
+    """
+    code = read_module(Path(module), Detail.ORIGINS)
+    truth = align(truth, code, f"the true profile is not that of {module}")
+    estimate = align(estimate, code, f"the estimate is not that of {module}")
+    misses = [miss for miss in ranked(code, truth, estimate) if function in miss.function]
+    if not misses:
+        where = f" in a function whose name holds {function!r}" if function else ""
+        raise HotorderError(f"nothing to explain: no branch ran{where}")
+    if output and Path(output).suffix.lower() in (".html", ".htm"):
+        from hotorder.explain.page import as_html
+
+        write_text(Path(output), as_html(Path(module).name, code, truth, estimate, misses))
+    elif output:
+        write_text(Path(output), as_csv(misses))
+    return misses
 
 
 def merge(profiles: Sequence[Profiles], weights: Sequence[float] | None = None) -> Profiles:

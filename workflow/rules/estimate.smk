@@ -1,5 +1,19 @@
+import os
+
+METHODS = PREDICTORS | PROJECTORS
+# An input of whatever uses the learned predictor. The shipped model counts as code.
+LEARNED_MODEL = [os.path.expanduser(path) for path in [config["learned_model"]] if path]
+os.environ["HOTORDER_MODEL"] = "".join(map(os.path.abspath, LEARNED_MODEL))
+
+
+def estimating(wildcards):
+    driver = "held_out" if wildcards.heuristic == "learned" else "estimate"
+    return stage(f"stages.{driver}:estimate", METHODS[wildcards.heuristic].module)
+
+
 rule estimate:
     input:
+        lambda wildcards: LEARNED_MODEL if METHODS[wildcards.heuristic].ours else [],
         builds=builds_of(),
         counts=WORK / "counts/{part}/{program}",
     output:
@@ -8,17 +22,15 @@ rule estimate:
     log:
         LOGS / "estimate/{part}/{heuristic}/{program}.log",
     wildcard_constraints:
-        heuristic="|".join(PREDICTORS | PROJECTORS),
+        heuristic="|".join(METHODS),
     conda:
         ENVIRONMENT
     resources:
         mem_mb=2000,
         runtime=60,
     params:
-        stage=lambda wildcards: stage(
-            "stages.estimate:estimate", (PREDICTORS | PROJECTORS)[wildcards.heuristic].module
-        ),
-        method=lambda wildcards: repr((PREDICTORS | PROJECTORS)[wildcards.heuristic]),
+        stage=estimating,
+        method=lambda wildcards: repr(METHODS[wildcards.heuristic]),
     script:
         STAGE
 

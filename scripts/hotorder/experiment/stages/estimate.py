@@ -27,6 +27,12 @@ def estimate(heuristic: str, builds: Path, counts: Path, estimates: Path, timing
     built, truth = Builds.load(builds), Counts.load(counts)
     cells = prediction_cells if heuristic in PREDICTORS else projection_cells
     found, seconds = estimate_cells(method, method.load(), cells(truth.digests), built, truth)
+    save(found, seconds, estimates, timing)
+
+
+def save(
+    found: Estimates, seconds: dict[Cell, tuple[float, float]], estimates: Path, timing: Path
+) -> None:
     save_estimates(found, estimates)
     with timing.open("w", newline="") as file:
         csv.writer(file).writerows([TIMING, *((*cell, *pair) for cell, pair in seconds.items())])

@@ -1,1 +1,1 @@
-"""What the static profilers need to know of the code. Nothing here looks at a name."""
+"""What the static profilers need to know of the code. No block or value is known by its name."""

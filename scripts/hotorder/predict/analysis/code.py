@@ -51,6 +51,8 @@ class Condition(NamedTuple):
 class Code:
     def __init__(self, function: Function) -> None:
         self.function = function
+        self.symbol = "@" + function.name.removeprefix("@")
+        """The function as an operand. One that has no name is already called that."""
         self._definitions = {parameter.name: parameter for parameter in function.parameters}
         self.home: dict[str, int] = {}
         """The block of each instruction that has a result."""

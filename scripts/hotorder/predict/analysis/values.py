@@ -5,7 +5,7 @@ This is evidence and no proof: each source counts alike, and nothing overflows.
 
 import operator
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from heapq import nlargest
 
 from hotorder.core.cfg import Instruction
@@ -40,16 +40,16 @@ _ARITHMETIC: dict[str, Callable[[int, int], int]] = {
 
 
 class Values:
-    """The spreads of one module. `codes` holds its functions as operands name them."""
+    """The spreads of one module."""
 
-    def __init__(self, codes: Mapping[str, Code]) -> None:
-        self._codes = codes
+    def __init__(self, codes: Collection[Code]) -> None:
+        self._functions = {code.symbol for code in codes}
         self.calls: dict[str, list[tuple[Code, int, Instruction]]] = defaultdict(list)
         """The sites that call each function."""
         self._sources: dict[str, list[Place]] = defaultdict(list)
         """What each function returns, and what is stored in each global."""
         self._known: dict[tuple[Code | None, str, int], Spread] = {}
-        for name, code in codes.items():
+        for code in codes:
             for block, body in enumerate(code.function.instructions):
                 for each in body:
                     if each.opcode in CALLS:
@@ -57,7 +57,7 @@ class Values:
                     elif each.opcode == "store" and each.operands[1][0] == "@":
                         self._sources[each.operands[1]].append((code, each.operands[0]))
                     elif each.opcode == "ret" and each.operands:
-                        self._sources[name].append((code, each.operands[0]))
+                        self._sources[code.symbol].append((code, each.operands[0]))
 
     def spread(self, code: Code, value: str, depth: int = DEPTH) -> Spread:
         if value[0] != "%":
@@ -84,9 +84,8 @@ class Values:
             for b, q in self.spread(code, comparison.right).items():
                 if not a == b == ADDRESS:
                     signed = comparison.domain == "signed"
-                    shares[not (relation(a, b) if signed else relation(a % 2**64, b % 2**64))] += (
-                        p * q
-                    )
+                    holds = relation(a, b) if signed else relation(a % 2**64, b % 2**64)
+                    shares[not holds] += p * q
         return shares[0], shares[1]
 
     def _follow(self, code: Code, made: Instruction, depth: int) -> Spread:
@@ -99,7 +98,7 @@ class Values:
             return self._mixed([(code, v) for v in operands[opcode == "select" :]], depth)
         if opcode == "parameter":
             number = code.function.parameters.index(made)
-            sites = self.calls.get(f"@{code.function.name}", [])
+            sites = self.calls.get(code.symbol, [])
             passed = [(c, call.operands[:-1][number : number + 1]) for c, _, call in sites]
             return self._mixed([(c, value) for c, values in passed for value in values], depth)
         if opcode in CALLS or opcode == "load":
@@ -119,7 +118,7 @@ class Values:
         if name not in self._sources:
             return {}
         if (key := (None, name, depth)) not in self._known:
-            unknown = name not in self._codes
+            unknown = name not in self._functions
             self._known[key] = self._mixed(self._sources[name], depth, unknown)
         return self._known[key]
 

@@ -4,6 +4,7 @@ from collections import Counter
 from math import copysign, log1p
 from typing import NamedTuple
 
+from hotorder.core.loops import Loop
 from hotorder.predict.analysis.code import CALLS, Code, Comparison, Condition, integer
 from hotorder.predict.analysis.trips import induction
 from hotorder.predict.analysis.values import Values
@@ -122,8 +123,8 @@ class Conditions:
             mask_bits=(mask % 2**32).bit_count() if mask else 0,
             step=signed_log(counter.step) if counter else 0,
             chases=counter is not None and counter.update == "load",
-            left_invariant=loop is not None and self._is_steady(test.left, block),
-            right_invariant=loop is not None and self._is_steady(test.right, block),
+            left_invariant=loop is not None and self._is_steady(test.left, loop),
+            right_invariant=loop is not None and self._is_steady(test.right, loop),
             right_kind=KINDS.index(self._kind(test.right)),
             right_carried=induction(code, test.right) is not None,
             left_distance=depth[block] - depth[code.home.get(test.left, 0)],
@@ -134,10 +135,9 @@ class Conditions:
         )
         return [*row, *_ONE_HOT[self._kind(test.left)]]
 
-    def _is_steady(self, value: str, block: int) -> bool:
-        """Whether the loop around `block` keeps the value, or the address that it comes from."""
-        code, loop = self._code, self._code.forest.innermost[block]
-        return loop is not None and all(code.is_invariant(v, loop) for v in self.location(value))
+    def _is_steady(self, value: str, loop: Loop) -> bool:
+        """Whether a loop keeps the value, or the address that it comes from."""
+        return all(self._code.is_invariant(v, loop) for v in self.location(value))
 
     def _kind(self, value: str) -> str:
         code = self._code

@@ -1,6 +1,6 @@
 """What each block does, counted, with what the functions that it calls are known for."""
 
-from collections.abc import Mapping
+from collections.abc import Collection
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,12 +30,12 @@ _MARKERS = ("@llvm.lifetime", "@llvm.assume", "@llvm.experimental")
 
 
 class Effects:
-    def __init__(self, codes: Mapping[str, Code], values: Values) -> None:
+    def __init__(self, codes: Collection[Code], values: Values) -> None:
         self._calls = values.calls
-        self.sizes = {name: sum(map(len, c.function.instructions)) for name, c in codes.items()}
+        self.sizes = {code.symbol: sum(map(len, code.function.instructions)) for code in codes}
         self.roles = {f"@{name}": {role} for role, names in _ROLES.items() for name in names}
-        for _ in range(3):
-            found = {name: self._roles_of(code) for name, code in codes.items()}
+        for _ in range(3):  # wrappers of wrappers
+            found = {code.symbol: self._roles_of(code) for code in codes}
             self.roles |= {name: roles for name, roles in found.items() if roles}
 
     def of(self, code: Code) -> NDArray[np.float64]:
@@ -92,6 +92,6 @@ class Effects:
             function.instructions[b][-1].opcode == "ret" and "dead_ends" not in roles[b]
             for b in live
         )
-        small = self.sizes[f"@{function.name}"] <= WRAPPER
+        small = self.sizes[code.symbol] <= WRAPPER
         found = set().union(*(roles[b] for b in live if small and "dead_ends" not in roles[b]))
         return found if returns else {"dead_ends"}

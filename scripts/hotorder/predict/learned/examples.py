@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from hotorder.core.cfg import Function, Module
 from hotorder.core.loops import find_loops
-from hotorder.predict.learned import features
+from hotorder.predict.learned import features, model
 from hotorder.predict.learned.features import Rows
 
 MOST_BLOCKS = 200
-"""A larger function is left out: it would cost more than all others and count as one."""
+"""A larger function is left out: it costs as much as many others, and counts as one."""
 PAIRS_PER_BLOCK = 8
 
 type Indices = NDArray[np.int64]
@@ -24,6 +24,8 @@ class Examples(NamedTuple):
 
     sizes: Indices
     """The blocks of each function."""
+    marks: Indices
+    """The `model.mark` of each function."""
     edges: Indices
     """Source and target."""
     ways: Indices
@@ -39,8 +41,13 @@ class Examples(NamedTuple):
     stakes: Floats
     """What ordering each pair rightly adds to its function's `distinct`, as a fraction."""
 
-    def weighted(self, factor: float) -> "Examples":
-        return self._replace(weights=self.weights * factor, stakes=self.stakes * factor)
+    def weighted(self, factors: float | Floats) -> "Examples":
+        """By one factor, or by one for each function."""
+        by_block = np.broadcast_to(factors, self.sizes.shape).repeat(self.sizes)
+        return self._replace(
+            weights=self.weights * by_block[self.edges[self.row_edges, 0]],
+            stakes=self.stakes * by_block[self.pairs[:, 0]],
+        )
 
 
 def joined(parts: Sequence[Examples]) -> Examples:
@@ -85,8 +92,10 @@ def _example(function: Function, rows: Rows, counts: NDArray[np.int64]) -> Examp
     region = per_branch(features.column(rows.matrix, "region_share"), ways)
     weights = reached / len(counts) * np.clip(region, 1 / len(order), 0.5)
     pairs, stakes = _pairs(blocks)
-    sizes = np.array([len(order)])
-    return Examples(sizes, edges, ways, rows.matrix, row_edges, shares, weights, pairs, stakes)
+    sizes, marks = np.array([len(order)]), np.array([model.mark(function)])
+    return Examples(
+        sizes, marks, edges, ways, rows.matrix, row_edges, shares, weights, pairs, stakes
+    )
 
 
 def _pairs(blocks: Floats) -> tuple[Indices, Floats]:

@@ -109,10 +109,10 @@ class Rows(NamedTuple):
 
 def extract(module: Module, names: Iterable[str]) -> Iterator[tuple[str, Rows]]:
     """The rows of the functions `names`. Their callers and callees are read too."""
-    codes = {f"@{name}": Code(function) for name, function in module.items()}
-    values = Values(codes)
-    effects = Effects(codes, values)
-    return ((name, _Function(codes[f"@{name}"], values, effects).rows()) for name in names)
+    codes = {name: Code(function) for name, function in module.items()}
+    values = Values(codes.values())
+    effects = Effects(codes.values(), values)
+    return ((name, _Function(codes[name], values, effects).rows()) for name in names)
 
 
 def column(matrix: NDArray[np.float32], name: str) -> NDArray[np.float64]:
@@ -133,7 +133,7 @@ class _Function:
         self._outer = {loop.parent for loop in code.forest.loops}
         for block in code.branches:
             self._note_exit(block)
-        sites = values.calls.get(f"@{code.function.name}", [])
+        sites = values.calls.get(code.symbol, [])
         self._sites = [caller.forest.depth(block) > 0 for caller, block, _ in sites]
         self._in_loop = sum(self._sites) / len(self._sites) if self._sites else 0
         ends = (body[-1] for body in code.function.instructions if body[-1].opcode == "ret")

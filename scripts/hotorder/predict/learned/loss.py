@@ -5,14 +5,12 @@ system then says what one more unit of flow into each block would cost, and so w
 probability should be.
 """
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 from scipy.special import expit
 
-from hotorder.predict.learned.examples import Examples, Floats, per_branch, softmax
+from hotorder.predict.learned.examples import Examples, Floats, Indices, per_branch, softmax
 
 SOFTNESS = 0.4
 """The difference of logarithms over which a pair turns from wrong to right."""
@@ -23,50 +21,59 @@ LEAK = 1e-4
 DRAWS = 8
 
 
+class Flow:
+    """The frequencies of all blocks, given the probability of each row."""
+
+    def __init__(self, examples: Examples, probabilities: Floats) -> None:
+        self._examples, self._probabilities = examples, probabilities
+        sources, targets = examples.edges.T
+        self._passing = np.where(targets > sources, 1, 1 - LEAK)
+        self._passing[examples.row_edges] *= probabilities
+        entries = np.zeros(size := examples.sizes.sum())
+        entries[examples.sizes.cumsum() - examples.sizes] = 1
+        flow = sparse.csc_array((self._passing, (targets, sources)), (size, size))
+        # In reverse postorder the system is triangular but for the back edges.
+        self._system = splu(sparse.eye_array(size, format="csc") - flow, "NATURAL", 0, 1, 1)
+        self.frequencies: Floats = np.maximum(self._system.solve(entries), 1e-200)
+
+    def gaps(self, pairs: Indices) -> Floats:
+        """For each pair, the logarithm of how much hotter its first block is."""
+        heat = np.log(self.frequencies)
+        return heat[pairs[:, 0]] - heat[pairs[:, 1]]
+
+    def gradient(self, pairs: Indices, by_gap: Floats) -> Floats:
+        """From the gradient for each gap to that for the score of each row."""
+        examples, size = self._examples, len(self.frequencies)
+        by_heat = np.bincount(pairs[:, 0], by_gap, size) - np.bincount(pairs[:, 1], by_gap, size)
+        costs = self._system.solve(by_heat / self.frequencies, "T")
+        sources, targets = examples.edges[examples.row_edges].T
+        by_flow: Floats = (
+            self.frequencies[sources] * self._passing[examples.row_edges] * costs[targets]
+        )
+        return by_flow - self._probabilities * per_branch(by_flow, examples.ways)
+
+
 class Loss:
     """Misordered pairs, smoothed, plus some cross-entropy to keep the probabilities honest."""
 
     def __init__(self, examples: Examples) -> None:
         self._examples = examples
-        self._sources, self._targets = examples.edges.T
-        self._entries = np.zeros(examples.sizes.sum())
-        self._entries[examples.sizes.cumsum() - examples.sizes] = 1
         # A pair that the graph alone orders would only pull probabilities away from 0 and 1.
-        generator = np.random.default_rng(0)
-        draws = (generator.normal(0, 2, len(examples.shares)) for _ in range(DRAWS))
-        ordered = np.array([self.gaps(softmax(scores, examples.ways)) > 0.01 for scores in draws])
-        open_ = ordered.any(axis=0) & ~ordered.all(axis=0)
-        self._hot, self._cold = examples.pairs[open_].T
-        self._stakes = examples.stakes[open_]
-
-    def gaps(self, probabilities: Floats) -> Floats:
-        """For each pair, the logarithm of how much hotter its first block is estimated to be."""
-        heat = np.log(self._flow(probabilities)[1])
-        return heat[self._examples.pairs[:, 0]] - heat[self._examples.pairs[:, 1]]
+        draws = np.random.default_rng(0).normal(0, 2, (DRAWS, len(examples.shares)))
+        flows = (Flow(examples, softmax(scores, examples.ways)) for scores in draws)
+        right = np.array([flow.gaps(examples.pairs) > 0.01 for flow in flows])
+        undecided = right.any(axis=0) & ~right.all(axis=0)
+        self._pairs, self._stakes = examples.pairs[undecided], examples.stakes[undecided]
 
     def __call__(self, scores: Floats) -> tuple[float, Floats]:
         """The loss, and its gradient for the score of each row."""
         examples = self._examples
         probabilities = softmax(scores, examples.ways)
-        system, frequencies, passing = self._flow(probabilities)
-        heat = np.log(frequencies) / SOFTNESS
-        wrong = expit(heat[self._cold] - heat[self._hot])
-        pull = self._stakes * wrong * (1 - wrong) / SOFTNESS
-        by_heat = np.bincount(self._cold, pull, len(heat)) - np.bincount(self._hot, pull, len(heat))
-        costs = system.solve(by_heat / frequencies, "T")
-        by_flow = (frequencies[self._sources] * passing * costs[self._targets])[examples.row_edges]
-        gradient = by_flow - probabilities * per_branch(by_flow, examples.ways)
-
+        flow = Flow(examples, probabilities)
+        wrong = expit(-flow.gaps(self._pairs) / SOFTNESS)
+        gradient = flow.gradient(self._pairs, -self._stakes * wrong * (1 - wrong) / SOFTNESS)
         weights = CALIBRATION * examples.weights
-        loss = self._stakes @ wrong - (weights * examples.shares) @ np.log(probabilities)
+        loss = (self._stakes * wrong).sum() - (
+            weights * examples.shares * np.log(probabilities)
+        ).sum()
         return loss, gradient + weights * (probabilities - examples.shares)
-
-    def _flow(self, probabilities: Floats) -> tuple[Any, Floats, Floats]:
-        """The factorized system, the frequencies, and the share that each edge passes on."""
-        passing = np.where(self._targets > self._sources, 1, 1 - LEAK)
-        passing[self._examples.row_edges] *= probabilities
-        size = len(self._entries)
-        flow = sparse.csc_array((passing, (self._targets, self._sources)), (size, size))
-        # In reverse postorder the system is triangular but for the back edges.
-        system = splu(sparse.eye_array(size, format="csc") - flow, "NATURAL", 0, 1, 1)
-        return system, np.maximum(system.solve(self._entries), 1e-200), passing

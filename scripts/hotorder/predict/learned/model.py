@@ -7,6 +7,7 @@ The trees are walked with numpy, because importing XGBoost takes longer than mos
 import json
 import os
 import zlib
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -36,6 +37,7 @@ class Model:
             if about["version"] != VERSION or learner["feature_names"] != features.NAMES:
                 raise HotorderError(f"{path} is a model of another release; train it again")
             self._families = {name: set(marks) for name, marks in about["families"].items()}
+            self._common = common(self._families)
             self.members: list[set[str]] = [set(seen) for seen in about["members"]]
             """The families that each was trained on."""
             self._plant(learner["gradient_booster"]["model"]["trees"])
@@ -44,7 +46,7 @@ class Model:
 
     def families_in(self, module: Mapping[str, Graph]) -> set[str]:
         """The training families whose code a module holds."""
-        own = signature(module)
+        own = signature(module) - self._common
         enough = min(SHARED, max(len(own) / 2, 1))
         return {name for name, marks in self._families.items() if len(own & marks) >= enough}
 
@@ -53,6 +55,11 @@ class Model:
         families = self.families_in(module)
         seen = [len(families & member) for member in self.members]
         return [member for member, count in enumerate(seen) if count == min(seen)]
+
+    def has_seen(self, module: Mapping[str, Graph]) -> bool:
+        """Whether every member was trained on some of a module's code."""
+        families = self.families_in(module)
+        return all(families & member for member in self.members)
 
     def scores(self, matrix: NDArray[np.float32], members: Sequence[int]) -> NDArray[np.float64]:
         """For each row, the mean over `members` of the sum of their trees."""
@@ -97,12 +104,18 @@ load = cache(Model)
 
 
 def signature(module: Mapping[str, Graph]) -> set[int]:
-    """A mark for each function with a branch: its name, but for `main`, its shape."""
-    return {
-        zlib.crc32(ascii(graph.successors if name == "main" else name).encode())
-        for name, graph in module.items()
-        if len(graph) > 1
-    }
+    return {mark(graph) for graph in module.values() if len(graph) > 1}
+
+
+def mark(graph: Graph) -> int:
+    """What a function is recognized by: its name, but for `main`, its shape."""
+    return zlib.crc32(ascii(graph.successors if graph.name == "main" else graph.name).encode())
+
+
+def common(families: Mapping[str, set[int]]) -> set[int]:
+    """The functions of more than one family, such as a shared driver's. No member learns them."""
+    counts = Counter(mark for marks in families.values() for mark in marks)
+    return {mark for mark, count in counts.items() if count > 1}
 
 
 def describe(members: Sequence[Sequence[str]], families: Mapping[str, set[int]]) -> str:

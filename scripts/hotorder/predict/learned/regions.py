@@ -28,8 +28,8 @@ def features(
     first = effects[[landing for *_, landing in edges]][:, [COLUMN[name] for name in FIRST]]
     ahead = _Ahead(code, effects)
     beyond = [ahead.of(u, v) for u, v, _ in edges]
-    dominated: NDArray[np.float64] = running[starts + sizes] - running[starts]
-    return np.log1p(np.hstack([dominated, first, beyond]), dtype=np.float64)
+    dominated = running[starts + sizes] - running[starts]
+    return np.asarray(np.log1p(np.hstack([dominated, first, beyond])))
 
 
 def owns(code: Code, source: int, target: int) -> bool:

@@ -13,12 +13,15 @@ from hotorder.predict.learned.loss import Loss
 
 FOLDS = 4
 WARM_ROUNDS = 40
+"""The first rounds minimize the cross-entropy alone: the loss on order is not convex."""
 ROUNDS = 130
 BINS = 32
 SETTINGS = {
     "eta": 0.2,
     "max_depth": 6,
-    "lambda": 5,
+    "lambda": 20,
+    "min_child_weight": 4,
+    "gamma": 0.3,
     "colsample_bytree": 0.4,
     "max_bin": BINS,
     "base_score": 0,
@@ -53,7 +56,10 @@ def pooled(families: Mapping[str, Examples], names: list[str]) -> Examples:
 
 
 def boost(
-    examples: Examples, earlier: xgboost.Booster | None = None, seed: int = 0
+    examples: Examples,
+    earlier: xgboost.Booster | None = None,
+    seed: int = 0,
+    warm: int = WARM_ROUNDS,
 ) -> xgboost.Booster:
     """Append the trees of one member, which owe nothing to the `earlier` ones."""
     data = xgboost.QuantileDMatrix(
@@ -68,7 +74,7 @@ def boost(
         shares = softmax(scores, examples.ways)
         # That of the cross-entropy serves both losses. All ways move at once, which doubles it.
         curvature = 2 * examples.weights * np.maximum(shares * (1 - shares), 0.05)
-        if next(rounds) < WARM_ROUNDS:
+        if next(rounds) < warm:
             return examples.weights * (shares - examples.shares), curvature
         return loss(scores)[1], curvature
 
