@@ -28,7 +28,7 @@ head:  %i = phi i32 [0, %before], [%j, %back]
        br label %body
 body:  %b = icmp sgt i32 %i, %m
        br i1 %b, label %after, label %latch
-latch: %c = icmp slt i32 %j, %n
+latch: %c = icmp slt i32 %m, %n
        br i1 %c, label %back, label %after
 back:  br label %head
 after: %k = add i32 1, 1
