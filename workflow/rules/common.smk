@@ -1,14 +1,18 @@
 import sys
 
 from hotorder.core.errors import HotorderError
-from hotorder.experiment.settings import FETCHED_CBENCH, Settings, lock, stage
+from hotorder.experiment.locks import JOB_PREFIX, take_folder
+from hotorder.experiment.record import leave_record
+from hotorder.experiment.settings import FETCHED_CBENCH, Settings, stage
 from hotorder.predict import PREDICTORS
 from hotorder.project import PROJECTORS
 
 try:
-    SETTINGS = Settings(config, ROOT)
+    SETTINGS = Settings(config, ROOT, fetching="fetch_cbench" in sys.argv)
 except HotorderError as error:
     sys.exit(f"hotorder: {error}")
+config["limits"] = SETTINGS.limits
+shell.prefix(f"set -euo pipefail; {JOB_PREFIX}")
 
 STAGE = str(ROOT / "workflow/scripts/stage.py")
 ENVIRONMENT = str(ROOT / "environment.yml")
@@ -28,17 +32,21 @@ wildcard_constraints:
 
 onstart:
     try:
-        lock(".")
+        take_folder()
     except HotorderError as error:
         sys.exit(f"hotorder: {error}")
-    print(f"hotorder: the suite is {SETTINGS.suite}", file=sys.stderr)
+    for suite in suites_of_run():
+        print(f"hotorder: the suite is {suite}", file=sys.stderr)
 
 
 onsuccess:
-    print(
-        f"hotorder: done; the suite is {SETTINGS.suite}, see results/{SETTINGS.suite}/",
-        file=sys.stderr,
-    )
+    for suite in suites_of_run():
+        leave_record(Path("results", suite), SETTINGS.describe(suite))
+        print(f"hotorder: done; the suite is {suite}, see results/{suite}/", file=sys.stderr)
+
+
+def suites_of_run():
+    return sorted({job.wildcards.get("suite") for job in workflow.dag.jobs} - {None})
 
 
 def location(wildcards):
@@ -67,21 +75,33 @@ def for_programs(pattern):
 
 
 def table_files(name, category):
-    """A table in its three forms. The report shows the first."""
+    """A table in its three forms. The report shows the first, with the caption of its name."""
+    caption = str(CAPTIONS / f"{name.strip('{}')}.rst")
     path = f"{RESULTS}/tables/{name}"
     labels = {"suite": "{suite}", "name": name}
     return {
-        "csv": report(f"{path}.csv", str(CAPTIONS / "table.rst"), category, labels=labels),
+        "csv": report(f"{path}.csv", caption, category, labels=labels),
         "markdown": f"{path}.md",
         "latex": f"{path}.tex",
     }
 
 
 def figure_files(name, category):
-    """A figure in its two forms. The report shows the first."""
+    """A figure in its two forms. The report shows the first, with the caption of its name."""
     path = f"{RESULTS}/figures/{name}"
     labels = {"suite": "{suite}", "name": f"{name} (figure)"}
     return {
         "png": report(f"{path}.png", str(CAPTIONS / f"{name}.rst"), category, labels=labels),
         "pdf": f"{path}.pdf",
     }
+
+
+def tables_of(suite):
+    """The answers to the thesis's questions and the verdicts on its claims."""
+    files = [*rules.table.output, *rules.per_pass.output]
+    files += [*rules.claims.output, *rules.differences.output]
+    return expand(files, suite=suite, question=QUESTIONS)
+
+
+def notebooks_of(suite):
+    return expand(rules.run_notebook.output, suite=suite, name=NOTEBOOKS)

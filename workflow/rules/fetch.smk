@@ -10,6 +10,9 @@ rule fetch_archive:
         "resources/logs/{package}-{version}-{sha256}.log",
     conda:
         ENVIRONMENT
+    resources:
+        mem_mb=500,
+        runtime=10,
     params:
         stage="stages.fetch:fetch_archive",
     script:
@@ -24,6 +27,9 @@ rule fetch_cbench:
         "resources/logs/cbench.log",
     conda:
         ENVIRONMENT
+    resources:
+        mem_mb=500,
+        runtime=120,
     params:
         stage="stages.fetch:fetch_cbench",
         # Not an output: Snakemake deletes those, and this may be the user's own copy.

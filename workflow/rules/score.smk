@@ -48,6 +48,7 @@ rule summarize:
         timing=RESULTS / "timing.csv",
         programs=RESULTS / "programs.csv",
         size=RESULTS / "sizes.csv",
+        totals=RESULTS / "sums.csv",
     log:
         LOGS / "summarize.log",
     conda:
@@ -57,5 +58,6 @@ rule summarize:
         runtime=10,
     params:
         stage=stage("stages.summarize:summarize"),
+        families=lambda wildcards: SETTINGS.families(wildcards.suite),
     script:
         STAGE

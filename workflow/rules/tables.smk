@@ -27,6 +27,7 @@ rule table:
 rule per_pass:
     input:
         accuracy=rules.summarize.output.accuracy,
+        published=PUBLISHED,
     output:
         **figure_files("per_pass", "The thesis's questions"),
     log:

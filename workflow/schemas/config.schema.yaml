@@ -38,5 +38,5 @@ properties:
     type: object
     additionalProperties: false
     properties:
-      seconds: {type: integer, minimum: 1}
-      megabytes: {type: integer, minimum: 16}
+      seconds: {$ref: "#/$defs/positive"}
+      megabytes: {$ref: "#/$defs/positive"}

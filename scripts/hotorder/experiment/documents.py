@@ -9,9 +9,16 @@ import yaml
 from hotorder.core.errors import HotorderError
 
 
+class _AsWritten(yaml.CSafeLoader):
+    """Every scalar is text, where YAML would make 8 of `010`, 1.1 of `1.10` and False of `no`."""
+
+    yaml_implicit_resolvers = {"<": yaml.CSafeLoader.yaml_implicit_resolvers["<"]}  # noqa: RUF012
+
+
 def read_yaml(path: Path, schema: Path | None = None) -> Any:
+    """In a file with a `schema`, which is one that users write, all values are text."""
     try:
-        document = yaml.load(path.read_bytes(), yaml.CSafeLoader)
+        document = yaml.load(path.read_bytes(), _AsWritten if schema else yaml.CSafeLoader)
     except OSError as error:
         raise HotorderError(f"{path}: {error.strerror}") from None
     except yaml.YAMLError as error:

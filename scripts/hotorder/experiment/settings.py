@@ -1,8 +1,7 @@
 """What the Snakefile asks before any job runs: which suite, which programs, what has changed."""
 
-import fcntl
 import hashlib
-import os
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -17,29 +16,39 @@ from hotorder.predict import PREDICTORS
 from hotorder.project import PROJECTORS
 
 FETCHED_CBENCH = "resources/cBench"
+RESERVED = {"reference", "stale"}
+"""The folders of results/ that are no suite's."""
+PLACEHOLDER = re.compile(r"[{}]|<[a-z][a-z0-9_]*>")
 REGISTRIES = {"hotorder.predict", "hotorder.project"}
 
 
 class Settings:
-    """The checked configuration. `root` is the folder of the Snakefile."""
+    """The checked configuration. `root` is the folder of the Snakefile.
 
-    def __init__(self, config: dict[str, Any], root: Path) -> None:
+    A run that is `fetching` cBench needs no copy of it yet.
+    """
+
+    def __init__(self, config: dict[str, Any], root: Path, fetching: bool = False) -> None:
         check(config, root / "workflow/schemas/config.schema.yaml", "config")
         self._config = config
+        self.limits = {name: int(value) for name, value in config["limits"].items()}
         self._locations = {path.stem: path for path in (root / "config/suites").glob("*.yaml")}
         self._locations["cbench"] = Path(config["cbench"] or FETCHED_CBENCH).expanduser()
         present = config["cbench"] or self._locations["cbench"].is_dir()
         self.suite: str = config["suite"] or ("cbench" if present else "open")
         if self.suite not in self._locations:
             self.suite = self._add_manifest(Path(self.suite).expanduser())
-        if self.suite == "cbench" and not self._locations["cbench"].is_dir():
+        if self.suite == "cbench" and not self._locations["cbench"].is_dir() and not fetching:
             raise HotorderError(
                 f"there is no folder {self._locations['cbench']}; name your copy of cBench with "
                 "--config cbench=DIR, or run `snakemake fetch_cbench`"
             )
         self.open = cache(lambda suite: open_suite(self._locations[suite]))
         self.build_stamp = cache(lambda suite, program: self.open(suite).build_stamp(program))
-        _chosen("programs", config["programs"], self.open(self.suite).programs)
+        if not fetching:
+            _chosen("programs", config["programs"], self.open(self.suite).programs)
+            for name in filter(PLACEHOLDER.search, [self.suite, *self.open(self.suite).programs]):
+                raise HotorderError(f"rename {name!r}: Snakemake would take it for a pattern")
         heuristics = _chosen("heuristics", config["heuristics"], [*PREDICTORS, *PROJECTORS])
         self.predictors = [name for name in heuristics if name in PREDICTORS]
         self.projectors = [name for name in heuristics if name in PROJECTORS]
@@ -58,6 +67,29 @@ class Settings:
         chosen = self._config["programs"] if suite == self.suite else []
         return list(dict.fromkeys(chosen or self.open(suite).selection))
 
+    def families(self, suite: str) -> dict[str, str]:
+        return {program: self.open(suite).family(program) for program in self.programs(suite)}
+
+    def describe(self, suite: str) -> dict[str, Any]:
+        """The choices and the checksums behind a suite's results, with no path of this machine."""
+        if suite not in self._locations:
+            return {}
+        programs = {
+            program: {
+                "sources_sha1": self.build_stamp(suite, program),
+                "runs_sha1": self.open(suite).run_stamp(program),
+                "archives_sha256": [path.name for path in self.open(suite).archives(program)],
+            }
+            for program in self.programs(suite)
+        }
+        return {
+            "suite": suite,
+            "heuristics": self.predictors + self.projectors,
+            "passes": list(self.passes),
+            "limits": self.limits,
+            "programs": programs,
+        }
+
     def twin(self, suite: str, program: str) -> str:
         """The first program with the same sources and flags, whose builds serve both."""
         stamp = self.build_stamp(suite, program)
@@ -68,8 +100,8 @@ class Settings:
             known = ", ".join(sorted(self._locations))
             raise HotorderError(f"the suite {path} is neither a manifest nor one of {known}")
         taken = self._locations.setdefault(path.stem, path)
-        if path.stem == "reference" or taken.resolve() != path.resolve():
-            raise HotorderError(f"rename {path}: results/{path.stem} belongs to another suite")
+        if path.stem in RESERVED or taken.resolve() != path.resolve():
+            raise HotorderError(f"rename {path}: results/{path.stem} is taken")
         return path.stem
 
 
@@ -108,11 +140,3 @@ def _imports() -> grimp.ImportGraph:
 
 def _package() -> Path:
     return Path(__file__).parents[1]
-
-
-def lock(folder: str) -> None:
-    """Keep other runs out of `folder`. Unlike Snakemake's lock, this one ends with the process."""
-    try:
-        fcntl.flock(os.open(folder, os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        raise HotorderError("another run is at work in this folder") from None

@@ -6,11 +6,11 @@ import pandas as pd
 
 from hotorder.core.text import for_spreadsheet
 
-NAMES = ("program", "heuristic", "reference", "target", "level", "reason")
+NAMES = ("program", "family", "heuristic", "reference", "target", "level", "reason")
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    frame.map(for_spreadsheet).to_csv(path, index=False)
+    frame.map(_field).to_csv(path, index=False)
 
 
 def read_csv(path: Path) -> pd.DataFrame:
@@ -19,5 +19,11 @@ def read_csv(path: Path) -> pd.DataFrame:
     return frame.assign(**{c: frame[c].fillna("").map(_name) for c in NAMES if c in frame})
 
 
+def _field(value: object) -> object:
+    """A name's own leading apostrophe is doubled, so that it is not taken for the mark of text."""
+    own = isinstance(value, str) and value.startswith("'")
+    return f"'{value}" if own else for_spreadsheet(value)
+
+
 def _name(field: str) -> str:
-    return field[1:] if for_spreadsheet(field[1:]) == field else field
+    return field.removeprefix("'")

@@ -2,38 +2,71 @@
 
 from pathlib import Path
 
+import pandas as pd
 import seaborn as sns
+from matplotlib.axes import Axes
 
 from hotorder.experiment.report.canvas import canvas
-from hotorder.experiment.report.shapes import label
-from hotorder.experiment.sheets import read_csv
-from hotorder.llvm.build import LEVELS
+from hotorder.experiment.report.shapes import ORDER, Results, label
 from hotorder.project import PROJECTORS
 
+MARKERS = {"repaired": "o", "unrepaired": "X", "published (unrepaired)": "d"}
+TICKS = (50, 30, 20, 10, 5, 2, 1, 0.5, 0)
+"""In points lost. The axis is logarithmic in those, as most passes cost less than one."""
 
-def figure(suite: str, accuracy: Path, png: Path, pdf: Path) -> None:
-    rows = read_csv(accuracy).query("population == 'paired'")
-    rows = rows[~rows["target"].isin(LEVELS) & rows["heuristic"].isin(PROJECTORS)]
+
+def figure(suite: str, accuracy: Path, published: list[Path], png: Path, pdf: Path) -> None:
+    results = Results(accuracy.parent, published[0].parent)
+    rows = results.accuracy("target not in @LEVELS and population == 'paired'", "Figure 5.1")
     programs = "thesis17" if (rows["programs"] == "thesis17").any() else "all"
-    rows = rows[rows["programs"] == programs]
-    worst_first = rows.groupby("target")["thesis"].mean().sort_values(kind="stable").index
-    rows = rows.assign(
-        place=rows["target"].map(worst_first.get_loc),
-        projector=rows["heuristic"].str.removesuffix("-unrepaired").map(label),
-        counts=rows["heuristic"]
-        .str.endswith("-unrepaired")
-        .map({False: "repaired", True: "unrepaired"}),
-    )
+    rows = rows[(rows["programs"] == programs) & rows["heuristic"].isin(PROJECTORS)]
+    by_pass = rows.query("metric == 'thesis'").groupby("target")["value"].mean()
+    worst_first = by_pass.round(6).sort_values(kind="stable").index.tolist()
+    dots = _dots(rows, worst_first)
+
     title = f"Projection across one pass (suite: {suite}, programs: {programs})"
-    with canvas(title, (11, 1.8 + 0.23 * len(worst_first)), png, pdf) as page:
-        panels = page.subplots(1, 2, sharey=True)
-        for axes, metric in zip(panels, ("thesis", "distinct"), strict=True):
-            if len(rows):
-                # Dots, not bars, as the axis does not start at zero.
+    title += "\nThe axis is stretched towards 100."
+    with canvas(title, (11, 2.2 + 0.3 * len(worst_first)), png, pdf) as page:
+        panels = page.subplots(1, 2, sharex=True, sharey=True)
+        for axes, metric in zip(panels, ORDER["metric"], strict=True):
+            if len(shown := dots[dots["metric"] == metric].dropna(subset="lost")):
                 sns.scatterplot(
-                    rows, x=metric, y="place", hue="projector", style="counts", s=60, alpha=0.85,
-                    markers={"repaired": "o", "unrepaired": "X"}, legend=axes is panels[0], ax=axes,
+                    shown, x="lost", y="place", hue="projector", style="counts", markers=MARKERS,
+                    s=42, linewidth=0.4, legend=axes is panels[0], ax=axes,
                 )  # fmt: skip
-            axes.set(xlabel=f"accuracy by the {metric} metric (%)", ylabel=None)
-            axes.set_yticks(range(len(worst_first)), worst_first, fontsize=10)
-            axes.set_ylim(len(worst_first) - 0.4, -0.6)
+            _frame(axes, metric, worst_first, max([1, *dots["lost"].dropna()]))
+        if panels[0].get_legend():
+            sns.move_legend(panels[0], "lower left", fontsize=10)
+
+
+def _dots(rows: pd.DataFrame, passes: list[str]) -> pd.DataFrame:
+    """Each projector has a lane of its own within a pass's row, so that none hides another."""
+    unrepaired = rows["heuristic"].str.endswith("-unrepaired")
+    rows = rows.assign(
+        heuristic=rows["heuristic"].str.removesuffix("-unrepaired"),
+        counts=["unrepaired" if flag else "repaired" for flag in unrepaired],
+    )
+    theirs = rows.dropna(subset="published").drop_duplicates(["heuristic", "target"])
+    rows = pd.concat([rows, theirs.assign(value=theirs["published"], counts=[*MARKERS][-1])])
+    lanes = [name for name in PROJECTORS if name in set(rows["heuristic"])]
+    return rows.assign(
+        lane=rows["heuristic"].map(lanes.index),
+        place=[
+            passes.index(target) + 0.8 * ((lanes.index(heuristic) + 0.5) / len(lanes) - 0.5)
+            for target, heuristic in zip(rows["target"], rows["heuristic"], strict=True)
+        ],
+        projector=rows["heuristic"].map(label),
+        lost=100 - rows["value"],
+    ).sort_values("lane", kind="stable", ignore_index=True)
+
+
+def _frame(axes: Axes, metric: str, passes: list[str], most_lost: float) -> None:
+    axes.set_xscale("symlog", linthresh=1, linscale=0.5)
+    axes.set_xticks(TICKS, [f"{100 - lost:g}" for lost in TICKS])
+    axes.set_yticks(range(len(passes)), passes, fontsize=10)
+    axes.set(xlabel=f"accuracy by the {metric} metric (%)", ylabel=None)
+    axes.set(xlim=(1.25 * most_lost, -0.12), ylim=(max(len(passes), 1) - 0.5, -0.5))
+    axes.tick_params(axis="x", labeltop=True)
+    axes.grid(False, axis="y")
+    for place in range(0, len(passes), 2):
+        axes.axhspan(place - 0.5, place + 0.5, color="0.94", zorder=0)

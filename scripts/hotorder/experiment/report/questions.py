@@ -1,6 +1,7 @@
 """The tables of the thesis's research questions."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -32,7 +33,10 @@ def table(
     latex: Path,
 ) -> None:
     results = Results(csv.parents[1], published[0].parent, model)
-    QUESTIONS[question](results).write(suite, csv, markdown, latex)
+    made = QUESTIONS[question](results)
+    if results.read("accuracy").empty:
+        made = replace(made, note="No program was scored; programs.csv gives the reasons.")
+    made.write(suite, csv, markdown, latex)
 
 
 def rq1(results: Results) -> Table:

@@ -12,6 +12,8 @@ from hotorder.experiment.sheets import write_csv
 
 PUBLISHED = " published"
 """The suffix of a column that holds the thesis's value for the column of that name."""
+PROSE = 32
+"""A column with longer text than this is prose."""
 
 
 @dataclass(frozen=True)
@@ -24,13 +26,9 @@ class Table:
     digits: int = 2
 
     def write(self, suite: str, csv: Path, markdown: Path, latex: Path) -> None:
-        frame = (
-            self.frame.round(self.digits)
-            if len(self.frame)
-            else pd.DataFrame({"note": [self.note]})
-        )
-        write_csv(frame.assign(suite=suite)[["suite", *frame.columns]], csv)
         title, note = f"{self.title} (suite: {suite})", self.note
+        frame = self.frame.round(self.digits) if len(self.frame) else pd.DataFrame({"note": [note]})
+        write_csv(frame.assign(suite=suite)[["suite", *frame.columns]], csv)
         if any(column.endswith(PUBLISHED) for column in self.frame.columns):
             note += (
                 " Values in parentheses are published, from the thesis; the others are measured."
@@ -38,14 +36,13 @@ class Table:
         pages = [f"# {_markdown(title)}", note]
         sheets = [f"\\paragraph{{{_latex(title)}}} {_latex(note.replace('`', ''))}"]
         for heading, part in self._parts():
-            style = {
-                "disable_numparse": True,
-                "colalign": ["right" if _numeric(self.frame[c]) else "left" for c in part],
-            }
+            sides = ["right" if _numeric(self.frame[c]) else "left" for c in part]
+            style = {"disable_numparse": True, "colalign": sides}
             for_markdown, for_latex = (part.map(f).rename(columns=f) for f in (_markdown, _latex))
             pages += [f"## {_markdown(heading)}"] if heading else []
             pages += [tabulate(for_markdown.values, list(for_markdown), "pipe", **style)]
             body = tabulate(for_latex.values, list(for_latex), "latex_raw", **style)
+            body = body.replace(body.partition("\n")[0], _tabular(part, sides), 1)
             caption = _latex(f"{title}. {heading}".strip())
             sheets += [
                 f"\\begin{{table}}\n\\centering\\small\n\\caption{{{caption}}}\n{body}\n\\end{{table}}"
@@ -74,6 +71,14 @@ class Table:
 
 def _numeric(column: pd.Series) -> bool:
     return pd.api.types.is_numeric_dtype(column)
+
+
+def _tabular(part: pd.DataFrame, sides: Sequence[str]) -> str:
+    """The opening of a LaTeX table, in which columns of prose wrap."""
+    prose = (part.map(len).max() > PROSE).tolist()
+    wrapped = f"p{{{0.5 / max(sum(prose), 1):.2f}\\linewidth}}"
+    columns = (wrapped if wraps else side[0] for wraps, side in zip(prose, sides, strict=True))
+    return f"\\begin{{tabular}}{{{''.join(columns)}}}"
 
 
 def _markdown(text: str) -> str:

@@ -1,6 +1,7 @@
 """Downloads. Each is checked against its SHA-256, and appears whole or not at all."""
 
 import hashlib
+import http.client
 import os
 import shutil
 import subprocess
@@ -44,13 +45,16 @@ def fetch_cbench(release: Path, folder: str) -> None:
     if Path(folder).exists():
         print(f"{folder} is there already, and is left as it is", file=sys.stderr)
         return
-    listing = read_yaml(release)
+    listing = read_yaml(release, Path(__file__).with_name("fetch.schema.yaml"))
     with replacing(Path(folder)) as draft:
         for name, sha256 in listing["archives"].items():
             archive = draft.with_name("archive")
             download(listing["url"] + name, archive, sha256)
-            with tarfile.open(archive) as tar:
-                tar.extractall(draft, filter="data")
+            try:
+                with tarfile.open(archive) as tar:
+                    tar.extractall(draft, filter="data")
+            except tarfile.TarError as error:
+                raise HotorderError(f"cannot unpack {name}: {str(error).splitlines()[0]}") from None
 
 
 def download(url: str, path: Path, sha256: str | None = None) -> None:
@@ -58,7 +62,11 @@ def download(url: str, path: Path, sha256: str | None = None) -> None:
         try:
             with urllib.request.urlopen(url, timeout=TIMEOUT) as response:
                 shutil.copyfileobj(response, file)
-        except OSError as error:
+                if file.tell() < int(response.headers.get("Content-Length", 0)):
+                    raise http.client.IncompleteRead(b"")
+        except http.client.IncompleteRead:
+            raise HotorderError(f"cannot download {url}: the transfer was cut off") from None
+        except (OSError, http.client.HTTPException) as error:
             raise HotorderError(f"cannot download {url}: {error}") from None
         file.seek(0)
         found = hashlib.file_digest(file, "sha256").hexdigest()

@@ -107,6 +107,7 @@ def _score_target(
     frame["paired"] = np.concatenate([in_reference[cell] for _, cell in entries])
     frame["answered"] = np.concatenate([given.get(("llm", cell), nothing) for _, cell in entries])
     frame[list(METRICS)] = np.concatenate(scores, axis=1).reshape(-1, len(METRICS))
+    frame.loc[frame["heuristic"] == "llm", "overlap"] = np.nan  # a model gives ranks, not counts
     return frame[np.concatenate(list(given.values()))]
 
 
@@ -136,7 +137,7 @@ def _sums(rows: pd.DataFrame) -> Iterator[pd.DataFrame]:
             groups = rows[members & chosen].groupby(KEY, observed=True)
             yield (
                 groups[list(METRICS)]
-                .sum()
+                .sum(min_count=1)
                 .assign(
                     rows=groups.size(),
                     distinct_rows=groups["distinct"].count(),

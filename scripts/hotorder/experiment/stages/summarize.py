@@ -13,6 +13,7 @@ GROUP = ["heuristic", "reference", "target", "programs", "population", "inputs"]
 
 def summarize(
     suite: str,
+    families: dict[str, str],
     counts: list[Path],
     pass_counts: list[Path],
     sums: list[Path],
@@ -23,15 +24,18 @@ def summarize(
     timing: Path,
     programs: Path,
     size: Path,
+    totals: Path,
 ) -> None:
     statuses = _statuses(counts, pass_counts)
     write_csv(statuses, programs)
 
-    totals = by_program(sums).assign(programs="all")
+    scored = by_program(sums)
+    write_csv(scored.assign(family=scored["program"].map(families)).round(6), totals)
+    scored = scored.assign(programs="all")
     if suite == "cbench":
-        theirs = totals[totals["program"].isin(read_csv(published)["program"])]
-        totals = pd.concat([totals, theirs.assign(programs="thesis17")])
-    write_csv(means(totals, GROUP).round(4), accuracy)
+        theirs = scored[scored["program"].isin(read_csv(published)["program"])]
+        scored = pd.concat([scored, theirs.assign(programs="thesis17")])
+    write_csv(means(scored, GROUP).round(4), accuracy)
 
     levels = by_program(sizes)
     levels = levels[levels["program"].isin(statuses.query("status == 'ok'")["program"])]
@@ -54,7 +58,7 @@ def by_program(paths: list[Path]) -> pd.DataFrame:
 
 def means(sums: pd.DataFrame, group: list[str]) -> pd.DataFrame:
     """The plain mean of the scored rows of each group, from the sums of its programs."""
-    totals = sums.groupby(group)[[*METRICS, "rows", "distinct_rows", "functions"]].sum()
+    totals = sums.groupby(group)[[*METRICS, "rows", "distinct_rows", "functions"]].sum(min_count=1)
     for metric in METRICS:
         totals[metric] /= totals["distinct_rows" if metric == "distinct" else "rows"]
     return totals[[*METRICS, "functions"]].reset_index()

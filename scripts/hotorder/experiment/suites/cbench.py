@@ -36,7 +36,7 @@ class CBench:
         return next(
             other
             for other, names in self._file_names.items()
-            if len(own & names) >= RELATED * min(len(own), len(names))
+            if other == program or len(own & names) >= max(1, RELATED * min(len(own), len(names)))
         )
 
     def archives(self, program: str) -> list[Path]:

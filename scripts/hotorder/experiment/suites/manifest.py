@@ -1,6 +1,7 @@
 """A suite that a YAML file describes. docs/suites.md gives the form."""
 
 import glob
+import re
 import shlex
 from collections.abc import Iterable
 from pathlib import Path
@@ -14,6 +15,8 @@ from hotorder.llvm.build import Unit
 SCHEMA = Path(__file__).with_name("manifest.schema.yaml")
 ARCHIVES = Path("resources/archives")
 BUILD_KEYS = ("sources", "exclude", "include", "cflags", "ldflags")
+HEADERS = CODE - {".c"}
+INCLUDE = re.compile(r'#\s*include\s*["<]([^">]+)')
 
 
 class Manifest:
@@ -28,10 +31,19 @@ class Manifest:
             for key, archive in document.get("archives", {}).items()
         }
         self.programs = list(self._programs)
-        self.selection = [name for name, p in self._programs.items() if p.get("default", True)]
+        self.selection = [name for name, p in self._programs.items() if p.get("default") != "false"]
         for program in self.programs:
             if unknown := self._archive_keys(program) - self._archives.keys():
                 raise HotorderError(f"{path}: {program} uses {min(unknown)}, which is no archive")
+            entry = self._programs[program]
+            flags = [entry.get(key, "") for key in ("cflags", "ldflags")]
+            for line in [*flags, *(group.get("args", "") for group in entry["runs"])]:
+                try:
+                    _words(line)
+                except ValueError as error:
+                    raise HotorderError(f"{path}: {program}: {line!r}: {error}") from None
+        if not self.selection:
+            raise HotorderError(f"{path}: every program has `default: false`")
 
     def family(self, program: str) -> str:
         return str(self._programs[program].get("family", program))
@@ -43,9 +55,8 @@ class Manifest:
         entry = self._programs[program]
         sources = self._local(entry["sources"])
         folders = {source.parent for source in sources} | {*self._local(entry.get("include", []))}
-        headers = {f for d in folders for f in d.rglob("*") if f.suffix in CODE - {".c"}}
         description = [entry.get(key) for key in BUILD_KEYS], self.archives(program)
-        return stamp(description, {*sources, *headers})
+        return stamp(description, _with_included(sources, folders))
 
     def run_stamp(self, program: str) -> str:
         entry = self._programs[program]
@@ -70,10 +81,7 @@ class Manifest:
         support = {path.name: path for path in self._expand(entry.get("files", []))}
         runs: list[Run] = []
         for group in entry["runs"]:
-            try:
-                args, stdin = redirected(_words(group.get("args", "")))
-            except ValueError as error:
-                raise HotorderError(f"args {group['args']!r}: {error}") from None
+            args, stdin = redirected(_words(group.get("args", "")))
             paths: list[Path | None] = [*self._expand(group.get("inputs", []))]
             for path in paths or [None]:
                 name = path.name if path else "{input}"
@@ -83,7 +91,7 @@ class Manifest:
                         [arg.replace("{input}", name) for arg in args],
                         stdin and stdin.replace("{input}", name),
                         support | ({name: path} if path else {}),
-                        group.get("status", 0),
+                        int(group.get("status", 0)),
                     )
                 )
         return runs
@@ -114,5 +122,18 @@ def _run_patterns(entry: dict[str, Any]) -> list[str]:
     return [*entry.get("files", []), *inputs]
 
 
-def _words(line: str | float | list[str]) -> list[str]:
-    return [str(word) for word in line] if isinstance(line, list) else shlex.split(str(line))
+def _words(line: str | list[str]) -> list[str]:
+    return line if isinstance(line, list) else shlex.split(line)
+
+
+def _with_included(sources: Iterable[Path], folders: Iterable[Path]) -> set[Path]:
+    """`sources`, the headers under `folders`, and any other file there that those include."""
+    nearby = {file for folder in folders for file in folder.rglob("*") if file.is_file()}
+    files: set[Path] = set()
+    more = {*sources, *(file for file in nearby if file.suffix in HEADERS)}
+    while more:
+        files |= more
+        texts = (file.read_text(errors="replace") for file in more if file.is_file())
+        names = {Path(name).name for text in texts for name in INCLUDE.findall(text)}
+        more = {file for file in nearby if file.name in names} - files
+    return files

@@ -1,11 +1,11 @@
 $schema: https://json-schema.org/draft/2020-12/schema
-description: A suite of programs; see docs/suites.md.
+description: A suite of programs; see docs/suites.md. Every value is read as text.
 type: object
 additionalProperties: false
 required: [programs]
 $defs:
   paths: {type: array, items: {type: string, minLength: 1}}
-  words: {type: [string, number, array], items: {type: [string, number]}}
+  words: {type: [string, array], items: {type: string}}
 properties:
   archives:
     type: object
@@ -28,7 +28,7 @@ properties:
       required: [sources, runs]
       properties:
         family: {type: string}
-        default: {type: boolean}
+        default: {enum: ["true", "false"]}
         sources: {$ref: "#/$defs/paths", minItems: 1}
         exclude: {$ref: "#/$defs/paths"}
         include: {$ref: "#/$defs/paths"}
@@ -44,4 +44,4 @@ properties:
             properties:
               args: {$ref: "#/$defs/words"}
               inputs: {$ref: "#/$defs/paths"}
-              status: {type: integer}
+              status: {type: string, pattern: "^[0-9]+$"}

@@ -1,0 +1,41 @@
+"""What a run leaves beside its results, so that a reader can tell what made them."""
+
+import hashlib
+import json
+import platform
+from collections.abc import Iterable
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from hotorder.core.files import write_text
+from hotorder.llvm import tools
+
+FORMAT = 1
+RESULTS = ("*.csv", "tables/*", "figures/*")
+PACKAGE = Path(__file__).parents[1]
+
+
+def leave_record(folder: Path, experiment: dict[str, Any]) -> None:
+    """Write record.json, and SHA256SUMS in the form that `sha256sum --check` reads."""
+    code = [f for f in PACKAGE.rglob("*") if f.is_file() and "__pycache__" not in f.parts]
+    packages = {package.name.lower(): package.version for package in metadata.distributions()}
+    record = {
+        "format": FORMAT,
+        "code_sha256": hashlib.sha256(_sums(PACKAGE, code).encode()).hexdigest(),
+        "system": platform.platform(),
+        "python": platform.python_version(),
+        "llvm": tools.version(),
+        **experiment,
+        "packages": dict(sorted(packages.items())),
+    }
+    write_text(folder / "record.json", json.dumps(record, indent=1) + "\n")
+    results = [file for pattern in RESULTS for file in folder.glob(pattern) if file.is_file()]
+    write_text(folder / "SHA256SUMS", _sums(folder, results))
+
+
+def _sums(folder: Path, files: Iterable[Path]) -> str:
+    return "".join(
+        f"{hashlib.sha256(file.read_bytes()).hexdigest()}  {file.relative_to(folder)}\n"
+        for file in sorted(files)
+    )
