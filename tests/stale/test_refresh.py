@@ -178,7 +178,7 @@ def test_cpp_with_inline_functions_virtual_calls_and_exceptions(tmp_path):
     """
     old = {
         "a.cpp": shared
-        + """struct Box : Shape { int area(int i) override { if (i % 50 == 0) throw i; return i; } };
+        + """struct Box : Shape { int area(int i) { if (i % 50 == 0) throw i; return i; } };
         Shape *make() { tally<3>(never); return new Box; }""",
         "b.cpp": shared
         + """Shape *make();
@@ -194,6 +194,24 @@ def test_cpp_with_inline_functions_virtual_calls_and_exceptions(tmp_path):
     edit = Edit(tmp_path, old, new, ["-O2", "-std=c++17"])
     assert edit.outcomes["main"] is edit.outcomes["_Z5tallyILi3EEvi"] is Outcome.PROJECTED
     assert edit.is_exact
+
+
+def test_a_lambda_whose_number_goes_to_another(tmp_path):
+    text = """template <class F> APART void each(int n, F f) { while (n--) f(n); }
+    int main() {
+      /*FIRST*/
+      each(300 + never, [](int i) { if (i % 3) putchar(i); });
+    }"""
+    first = 'if (never) each(never, [](int i) { if (i & sink) perror("no"); });'
+    edit = Edit(tmp_path, {"a.cpp": text}, {"a.cpp": text.replace("/*FIRST*/", first)})
+    (name,) = (name for name, its in edit.outcomes.items() if its is Outcome.RENAMED)
+    assert edit.refreshed[name] == edit.truth[name]
+
+
+def test_calls_through_a_pointer_that_become_direct(tmp_path):
+    direct = "if (i % 4 == 1) odd(i); else even(i);"
+    edit = Edit(tmp_path, OLD, OLD.replace("table[i % 4 == 1](i);", direct))
+    assert edit.refreshed["work"].counters == edit.truth["work"].counters
 
 
 @pytest.fixture(scope="module")

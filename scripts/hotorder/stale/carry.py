@@ -15,6 +15,8 @@ CARRIED, SEEN, PREDICTED = 0.5, 0.2, 0.02
 """The weight of a branch's ratio by where it is from. That of a block's count is at most 1."""
 CERTAIN, SAME_CALLS, OTHER_CALLS = 1e5, 2, 0.1
 """That of the entry count, and of the calls to a callee from as many places as before or not."""
+POINTER = ""
+"""The callee of an indirect call."""
 
 
 @dataclass(frozen=True)
@@ -95,18 +97,19 @@ class Carrier:
 
     def _call_claims(self, old: Measured, new: Counted, scale: float) -> Iterator[Claim]:
         """A callee is called as often as before. A wrong match here would chill all below it."""
-        was = _call_blocks(old.function, self.renamed)
+        before, was = old.calls(self.renamed), _call_blocks(old.function, self.renamed)
+        before[POINTER] = sum(int(old.profile.blocks[block]) for block in was[POINTER])
         for callee, blocks in _call_blocks(new, {}).items():
-            if callee in was:
-                total = scale * sum(old.profile.blocks[block] for block in was[callee])
-                same = len(blocks) == len(was[callee])
-                yield Claim({**Counter(blocks)}, total, SAME_CALLS if same else OTHER_CALLS)
+            if callee in before and (callee != POINTER or was[POINTER]):
+                # A callee that was only reached through pointers may now be called directly.
+                weight = SAME_CALLS if len(was[callee]) in (0, len(blocks)) else OTHER_CALLS
+                yield Claim({**Counter(blocks)}, scale * before[callee], weight)
 
 
 def _call_blocks(function: Counted, names: Mapping[str, str]) -> dict[str, list[int]]:
-    """Where each callee is called. Calls through pointers go under the empty name."""
+    """Where each callee is called."""
     blocks = defaultdict(list)
-    pointers = [(site.block, "") for site in function.sites if site.kind == CALL_TARGETS]
+    pointers = [(site.block, POINTER) for site in function.sites if site.kind == CALL_TARGETS]
     for block, callee in [*function.calls, *pointers]:
         blocks[names.get(callee, callee)].append(block)
     return blocks

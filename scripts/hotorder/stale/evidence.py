@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hotorder.core.profile import Profile
 from hotorder.llvm.counters import SELECT, Counted, Names, Site
-from hotorder.llvm.profdata import Record
+from hotorder.llvm.profdata import CALL_TARGETS, Record
 from hotorder.stale.counts import to_profile
 
 
@@ -27,6 +27,15 @@ class Measured(NamedTuple):
             return {"0": self.record.counters[site.number]}
         sites = self.record.values.get(site.kind, [])
         return sites[site.number] if site.number < len(sites) else {}
+
+    def calls(self, names: Mapping[str, str]) -> Counter[str]:
+        """How often it calls each function, directly or not, under their new `names`."""
+        calls = Counter[str]()
+        for block, callee in self.function.calls:
+            calls[names.get(callee, callee)] += int(self.profile.blocks[block])
+        for targets in self.record.renamed(names).values.get(CALL_TARGETS, ()):
+            calls.update(targets)
+        return calls
 
 
 type Topic = tuple[int, int]

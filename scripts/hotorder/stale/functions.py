@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from itertools import takewhile
 from operator import itemgetter
 from pathlib import PurePath
@@ -23,51 +24,47 @@ def find_records(
     functions: Sequence[Counted], keys: Iterable[Key], any_hash: bool = False
 ) -> dict[Counted, Key]:
     """Each function's record. The profile may have been made with the sources in another folder."""
-    namesakes = defaultdict(list)
-    for key in sorted(keys):
-        namesakes[_split(key)[1]].append(key)
-    candidates = []
-    for function in functions:
-        file, symbol = _split(function.key)
-        for key in namesakes[symbol]:
-            likeness = path_likeness(_split(key)[0], file) or key.name == function.key.name
-            if likeness and (any_hash or key.hash == function.key.hash):
-                candidates.append((likeness, function, key))
-    return _best_first(candidates)
 
+    def label(key: Key) -> Hashable:
+        file, symbol = _split(key)
+        return symbol, _parts(file)[:1], any_hash or key.hash
 
-def _split(key: Key) -> tuple[str, str]:
-    """The file, if the function is static, and the symbol. Before LLVM 18 a colon parted them."""
-    match = re.fullmatch(r"(.*\.[\w+]+)[;:](.*)", key.name, re.DOTALL)
-    return (match[1], match[2]) if match else ("", key.name)
-
-
-def path_likeness(a: str | PurePath, b: str | PurePath) -> int:
-    """How many parts two paths end with alike."""
-    parts = [PurePath(path).parts[::-1] for path in (a, b)]
-    return sum(takewhile(bool, map(str.__eq__, *parts)))
+    namesakes = _grouped(sorted(keys), label)
+    return _best_first(
+        (_path_likeness(_split(key)[0], _split(function.key)[0]), function, key)
+        for function in functions
+        for key in namesakes[label(function.key)]
+    )
 
 
 def find_originals(olds: Sequence[Counted], news: Sequence[Counted]) -> dict[Counted, Counted]:
-    """Pair functions by name, and those left over by their code.
+    """Pair functions by name and file, those left over by name, and the rest by their code.
 
     Several may have one name: static ones, each program's `main`, and the copies of an inline
     function that differ by what was inlined into them.
     """
-    namesakes = defaultdict(list)
-    for old in olds:
-        namesakes[old.name].append(old)
-    candidates = [
-        ((old.key == new.key, likeness, old.key.hash == new.key.hash), new, old)
-        for new in news
-        for old in namesakes[new.name]
-        if (likeness := path_likeness(old.source, new.source)) or not (old.static and new.static)
-    ]
-    originals = _best_first(candidates)
-    taken = set(originals.values())
-    appeared = [new for new in news if new not in originals]
-    vanished = [old for old in olds if old not in taken]
-    return originals | _best_first(_lookalikes(vanished, appeared))
+    originals: dict[Counted, Counted] = {}
+    for propose in (
+        partial(_namesakes, lambda function: (function.name, function.source.name)),
+        partial(_namesakes, lambda function: function.name),
+        _lookalikes,
+    ):
+        taken = set(originals.values())
+        left = [old for old in olds if old not in taken], [f for f in news if f not in originals]
+        originals |= _best_first(propose(*left))
+    return originals
+
+
+def _namesakes(
+    label: Callable[[Counted], Hashable], olds: Sequence[Counted], news: Sequence[Counted]
+) -> Iterator[tuple[object, Counted, Counted]]:
+    """A C++ lambda has only a number for a name, which the next edit may give to another."""
+    namesakes = _grouped(olds, label)
+    for new in news:
+        for old in namesakes[label(new)]:
+            if "$_" not in new.name or old.marks == new.marks:
+                likeness = _path_likeness(old.source, new.source)
+                yield (old.key == new.key, likeness, old.key.hash == new.key.hash), new, old
 
 
 def _lookalikes(
@@ -85,6 +82,31 @@ def _lookalikes(
             ):
                 closest = np.argsort(-row, kind="stable")[:CANDIDATES]
                 yield from ((row[i], new, olds[i]) for i in closest if row[i] >= RENAMED)
+
+
+def _split(key: Key) -> tuple[str, str]:
+    """The file, if the function is static, and the symbol. Before LLVM 18 a colon parted them."""
+    match = re.fullmatch(r"(.*\.[\w+]+)[;:](.*)", key.name, re.DOTALL)
+    return (match[1], match[2]) if match else ("", key.name)
+
+
+def _path_likeness(a: str | PurePath, b: str | PurePath) -> int:
+    """How many parts two paths end with alike."""
+    return sum(takewhile(bool, map(str.__eq__, _parts(a), _parts(b))))
+
+
+@cache
+def _parts(path: str | PurePath) -> tuple[str, ...]:
+    return PurePath(path).parts[::-1]
+
+
+def _grouped[Item](
+    items: Iterable[Item], label: Callable[[Item], Hashable]
+) -> dict[Hashable, list[Item]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[label(item)].append(item)
+    return groups
 
 
 def _best_first[A, B](candidates: Iterable[tuple[object, A, B]]) -> dict[A, B]:

@@ -78,12 +78,12 @@ class _Ledger:
         self._ran: dict[Counted, bool] = {}
         self._before, self._gained, self._indirect = (Counter[str]() for _ in range(3))
         self._callers = defaultdict(list)
-        self.calls = {new: _calls(old, renamed) for new, old in olds.items()}
+        self.calls = {new: old.calls(renamed) for new, old in olds.items()}
         """What each function calls, which is what its original did until it is entered."""
         self.unknown: set[Counted] = set()
         """New functions that may run, though no call to them is seen."""
         for old in measured:
-            self._gained.subtract(_calls(old, renamed))
+            self._gained.subtract(old.calls(renamed))
             for targets in old.record.renamed(renamed).values.get(CALL_TARGETS, ()):
                 self._indirect.update(targets)
         for new, old in olds.items():
@@ -97,7 +97,7 @@ class _Ledger:
     def enter(self, result: Measured) -> None:
         function = result.function
         self._gained.subtract(self.calls.get(function, {}))
-        self.calls[function] = _calls(result, {})
+        self.calls[function] = result.calls({})
         self._gained.update(self.calls[function])
         self._ran[function] = any(result.profile.blocks)
         self.unknown.discard(function)
@@ -136,16 +136,6 @@ def _is_unchanged(old: Counted, new: Counted, matching: Matching) -> bool:
     """Whether each counter counts what it did. The hash alone misses arms that swapped places."""
     shapes = [(f.key.hash, f.shape, f.counters) for f in (old, new)]
     return shapes[0] == shapes[1] and all(block == was for block, (was, _) in matching.items())
-
-
-def _calls(measured: Measured, names: Mapping[str, str]) -> Counter[str]:
-    """How often a function calls each other one, directly or not, under their new `names`."""
-    calls = Counter[str]()
-    for block, callee in measured.function.calls:
-        calls[names.get(callee, callee)] += int(measured.profile.blocks[block])
-    for targets in measured.record.renamed(names).values.get(CALL_TARGETS, ()):
-        calls.update(targets)
-    return calls
 
 
 def _callers_first(

@@ -49,6 +49,7 @@ def measure(
     facts = {
         "library": pair,
         "releases": f"{settings['old']['release']} to {settings['new']['release']}",
+        "held out": "yes" if settings.get("held_out") else "no",
         "functions": len(report.functions),
         "ran": len(ran),
         "ran and changed": len(ran - set(report.named(Outcome.KEPT))),
