@@ -45,6 +45,7 @@ dependencies:
       - unearth==0.19.0
       - xgboost-cpu==3.4.1
       # Tests and checks
+      - hatchling==1.33.0
       - hypothesis==6.179.0
       - import-linter==2.18
       - mypy==2.5.0

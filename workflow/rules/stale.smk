@@ -1,38 +1,18 @@
-from hotorder.experiment.documents import read_yaml
-from hotorder.experiment.suites.manifest import ARCHIVES
+from hotorder.experiment.releases.pairs import Pairs
 from hotorder.predict import DEFAULT_PREDICTOR
 
-PAIRS = read_yaml(ROOT / "config/releases.yaml")
-TIMED_PAIRS = [name for name, pair in PAIRS.items() if "test" in pair]
+PAIRS = Pairs(ROOT / "config")
 TIMED_ROUNDS = 30
-DRIVER_HEADERS = [ROOT / "config/releases/text.h", ROOT / "config/suites/open/driver.h"]
 STALE_WORK = Path("results/stale/work/{pair}")
 STALE_LOGS = Path("results/stale/logs/{pair}")
 
 
-def pair_of(wildcards):
-    return PAIRS[wildcards.pair]
-
-
-def driver_of(wildcards):
-    return ROOT / "config/releases" / pair_of(wildcards)["driver"]
-
-
-def release(side=None):
-    def archive(wildcards):
-        pair = pair_of(wildcards)
-        chosen = pair[side or wildcards.side]
-        return ARCHIVES / pair["package"] / chosen["version"] / chosen["sha256"]
-
-    return archive
-
-
 rule release_profile:
     input:
-        archive=release(),
-        inputs=release("new"),
-        driver=driver_of,
-        headers=DRIVER_HEADERS,
+        archive=PAIRS.archive(),
+        inputs=PAIRS.archive("new"),
+        driver=PAIRS.driver,
+        headers=PAIRS.headers,
     output:
         profdata=STALE_WORK / "{side,old|new}.profdata",
     log:
@@ -44,16 +24,16 @@ rule release_profile:
         runtime=15,
     params:
         stage=stage("releases.program:profile"),
-        settings=pair_of,
+        settings=PAIRS.settings,
     script:
         STAGE
 
 
 rule release_refresh:
     input:
-        old=release("old"),
-        new=release("new"),
-        driver=driver_of,
+        old=PAIRS.archive("old"),
+        new=PAIRS.archive("new"),
+        driver=PAIRS.driver,
         stale=STALE_WORK / "old.profdata",
         fresh=STALE_WORK / "new.profdata",
     output:
@@ -68,15 +48,15 @@ rule release_refresh:
         runtime=15,
     params:
         stage=stage("releases.overlap:measure", PREDICTORS[DEFAULT_PREDICTOR].module),
-        settings=pair_of,
+        settings=PAIRS.settings,
     script:
         STAGE
 
 
 rule release_builds:
     input:
-        new=release("new"),
-        driver=driver_of,
+        new=PAIRS.archive("new"),
+        driver=PAIRS.driver,
         stale=STALE_WORK / "old.profdata",
         fresh=STALE_WORK / "new.profdata",
         refreshed=rules.release_refresh.output.refreshed,
@@ -91,7 +71,7 @@ rule release_builds:
         runtime=30,
     params:
         stage=stage("releases.speed:build", PREDICTORS["learned"].module),
-        settings=pair_of,
+        settings=PAIRS.settings,
     script:
         STAGE
 
@@ -99,8 +79,8 @@ rule release_builds:
 rule release_times:
     """Takes every core, so that no other job runs beside it."""
     input:
-        new=release("new"),
-        driver=driver_of,
+        new=PAIRS.archive("new"),
+        driver=PAIRS.driver,
         builds=rules.release_builds.output.builds,
     output:
         times=STALE_WORK / "times.csv",
@@ -114,7 +94,7 @@ rule release_times:
         runtime=30,
     params:
         stage=stage("releases.speed:time"),
-        settings=pair_of,
+        settings=PAIRS.settings,
         rounds=TIMED_ROUNDS,
     script:
         STAGE
@@ -122,7 +102,7 @@ rule release_times:
 
 rule stale_overlap_report:
     input:
-        rows=expand(rules.release_refresh.output.row, pair=PAIRS),
+        rows=expand(rules.release_refresh.output.row, pair=PAIRS.names),
     output:
         **table_files("stale_overlap", "Stale profiles"),
         **figure_files("stale_overlap", "Stale profiles"),
@@ -143,7 +123,7 @@ rule stale_overlap_report:
 
 rule stale_speed_report:
     input:
-        times=expand(rules.release_times.output.times, pair=TIMED_PAIRS),
+        times=expand(rules.release_times.output.times, pair=PAIRS.timed),
     output:
         **table_files("stale_speed", "Stale profiles"),
         **figure_files("stale_speed", "Stale profiles"),
