@@ -22,18 +22,56 @@ include: "workflow/rules/llm.smk"
 include: "workflow/rules/learn.smk"
 include: "workflow/rules/score.smk"
 include: "workflow/rules/tables.smk"
+include: "workflow/rules/review.smk"
 include: "workflow/rules/studies.smk"
 include: "workflow/rules/stale.smk"
 
 
 rule all_tables:
-    """The tables of RQ1 to RQ7, and the summary files behind them."""
+    """The tables of RQ1 to RQ7 with the figure of RQ5, the claims, and the summary files."""
     default_target: True
     input:
-        expand(rules.table.output, suite=SETTINGS.suite, question=QUESTIONS),
+        tables_of(SETTINGS.suite),
 
 
 rule figure_per_pass:
     """The thesis's Figure 5.1."""
     input:
         expand(rules.per_pass.output, suite=SETTINGS.suite),
+
+
+rule check_claims:
+    """A verdict on each claim of the thesis, and intervals for the differences of heuristics."""
+    input:
+        expand(rules.claims.output + rules.differences.output, suite=SETTINGS.suite),
+
+
+rule notebooks:
+    """Both notebooks, run on the suite's results."""
+    input:
+        notebooks_of(SETTINGS.suite),
+
+
+rule kick_the_tires:
+    """Every stage from sources to notebooks, on three small programs."""
+    input:
+        tables_of("tiny"),
+        notebooks_of("tiny"),
+
+
+rule against_llvm:
+    """Our projectors beside the weights that LLVM itself carries through O3."""
+    input:
+        expand(rules.against_llvm_report.output, suite=SETTINGS.suite),
+
+
+rule along_pipeline:
+    """Accuracy after each pass of O3, and the passes ranked by the damage they do."""
+    input:
+        expand(rules.along_pipeline_report.output, suite=SETTINGS.suite),
+
+
+rule cfg_changes:
+    """Blocks and edges after each pass of O3."""
+    input:
+        expand(rules.cfg_changes_report.output, suite=SETTINGS.suite),

@@ -1,0 +1,87 @@
+"""LLVM's carried weights and our projectors, scored on the same graphs."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from hotorder.core.cfg import Detail, Module
+from hotorder.core.profile import Profile, Profiles
+from hotorder.experiment.artifacts import Builds, Cell, Counts, Estimates, flatten
+from hotorder.experiment.stages.score import KEY, scored_rows
+from hotorder.flow.propagate import propagate
+from hotorder.llvm.read import read_module
+from hotorder.project import PROJECTORS
+from hotorder.project.fallback import completed
+
+ALONG = ("histogram", "provenance")
+NO_CAP = 1e-12
+"""The predictor takes no loop to make more than 33 trips. Real weights may."""
+
+type Estimated = Iterator[tuple[str, str, Module, Profiles]]
+"""A heuristic, a build, its functions and their estimate."""
+
+
+def score_carried(builds: Path, counts: Path, rows: Path) -> None:
+    built, truth = Builds.load(builds), Counts.load(counts)
+    _save(_at_the_end(built, truth) if "O3" in truth.digests else iter(()), built, truth, rows)
+
+
+def score_walk(builds: Path, counts: Path, rows: Path) -> None:
+    built, truth = Builds.load(builds), Counts.load(counts)
+    _save(_along_the_way(built, truth) if truth.digests else iter(()), built, truth, rows)
+
+
+def _at_the_end(builds: Builds, counts: Counts) -> Estimated:
+    reference, target = (_read(builds, name, tuple(PROJECTORS)) for name in ("O0", "O3"))
+    profiles, bare = counts.training("O0", reference), _without_weights(target)
+    yield "carried", "O3", target, _carried(target)
+    for name in PROJECTORS:
+        yield name, "O3", target, _project(name, reference, profiles, bare)
+    yield "provenance+carried", "O3", target, _project("provenance", reference, profiles, target)
+
+
+def _along_the_way(builds: Builds, counts: Counts) -> Estimated:
+    start = previous = _read(builds, "O0", ALONG)
+    profiles = counts.training("O0", start)
+    latest = dict.fromkeys(ALONG, profiles)
+    for build in list(counts.digests)[1:]:
+        target = _read(builds, build, ALONG)
+        yield "carried", build, target, _carried(target)
+        target = _without_weights(target)
+        for name in ALONG:
+            latest[name] = _project(name, previous, latest[name], target)
+            yield f"{name}, step by step", build, target, latest[name]
+            yield f"{name}, directly", build, target, _project(name, start, profiles, target)
+        previous = target
+
+
+def _read(builds: Builds, build: str, projectors: tuple[str, ...]) -> Module:
+    detail = Detail.PROBABILITIES
+    for name in projectors:
+        detail |= PROJECTORS[name].detail
+    return read_module(builds.bitcode(build), detail)
+
+
+def _carried(module: Module) -> Profiles:
+    """What LLVM's block frequencies rest on: its weights, and its guess where it has none."""
+    return {name: propagate(f, f.probabilities, NO_CAP) for name, f in module.items()}
+
+
+def _without_weights(module: Module) -> Module:
+    return {name: replace(function, weights=()) for name, function in module.items()}
+
+
+def _project(name: str, reference: Module, profiles: Profiles, target: Module) -> Profiles:
+    projected = PROJECTORS[name].load()(reference, profiles, target)
+    return completed(projected, target, lambda: {n: Profile.zero(f) for n, f in target.items()})
+
+
+def _save(estimated: Estimated, builds: Builds, counts: Counts, rows: Path) -> None:
+    """The rows of the functions that O0 has too."""
+    estimates: dict[str, Estimates] = {}
+    for heuristic, build, module, profiles in estimated:
+        estimates.setdefault(heuristic, {})[Cell("O0", build)] = flatten(profiles, module)
+    frames = [frame[frame["paired"]] for frame in scored_rows(builds, counts, estimates)]
+    (pd.concat(frames) if frames else pd.DataFrame(columns=KEY)).to_parquet(rows)

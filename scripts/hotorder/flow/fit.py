@@ -1,0 +1,148 @@
+"""The conserved flow that fits weighted linear claims best, as a linear program on GLOP."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from math import floor, inf
+from typing import Any, NamedTuple
+
+from ortools.linear_solver.python.model_builder_helper import ModelBuilderHelper, ModelSolverHelper
+
+from hotorder.core.cfg import Edge, Graph
+from hotorder.core.loops import find_loops
+from hotorder.core.profile import Profile
+from hotorder.flow.islands import join_islands
+from hotorder.flow.repair import repair
+
+MOST_BLOCKS = 4000
+"""The simplex method is not linear, so larger graphs are left to `repair`."""
+OUTLIER = 0.2
+"""A claim that misses by more than this share of its total is taken to be false."""
+GLOP = "change_status_to_imprecise:false use_preprocessing:false use_dual_simplex:true"
+
+
+class Claim(NamedTuple):
+    """A sum over blocks and edges should come to `total`. Each unit missed costs `weight`."""
+
+    terms: Mapping[int, float] | Mapping[int | Edge, float]
+    total: float
+    weight: float
+    lean: float = 0
+    """Between -1 and 1. Falling short costs that share less, and going over that share more."""
+
+
+type Terms = tuple[tuple[int, float], ...]
+type Rows = dict[tuple[Terms, float], list[float]]
+"""The weight of each equation over the variables."""
+
+
+def fit(graph: Graph, claims: Iterable[Claim], parts: int = 1) -> Profile:
+    """Absolute errors are summed, so claims vote: a false one is overruled, not averaged in.
+
+    Counts are multiples of 1 / `parts`. With a power of two they are conserved exactly.
+
+    >>> diamond = Graph("f", ("top", "left", "right", "end"), ((1, 2), (3,), (3,), ()))
+    >>> fit(diamond, [Claim({0: 1}, 10, 2), Claim({3: 1}, 500, 1), Claim({1: 1}, 7, 1)]).blocks
+    [10, 7, 3, 10]
+    """
+    if len(graph) > MOST_BLOCKS:
+        return repair(graph, _strongest(claims), {})
+    variable = _variables(graph)
+    rows: Rows = defaultdict(lambda: [0, 0])
+    for terms, total, weight, lean in claims:
+        costs = rows[_merged(terms, variable), total]
+        costs[0] += weight * (1 - lean)
+        costs[1] += weight * (1 + lean)
+    values = _solve(graph, variable, rows)
+    credible = {row: weight for row, weight in rows.items() if _fits(*row, values)}
+    if len(credible) < len(rows):
+        values = _solve(graph, variable, credible)
+
+    counts = [floor(value * parts + 0.501) for value in values]
+    blocks = [counts[variable[block]] for block in range(len(graph))]
+    profile = Profile(graph, blocks, {edge: counts[variable[edge]] for edge in graph.edges})
+    if not profile.is_conserved():
+        profile = repair(graph, dict(enumerate(blocks)), profile.edges)
+    profile = join_islands(profile)
+    return profile.scaled(1 / parts) if parts > 1 else profile
+
+
+def _variables(graph: Graph) -> dict[int | Edge, int]:
+    """One variable for each chain of blocks and edges that can only run together."""
+    variable: dict[int | Edge, int] = {}
+    order, size = find_loops(graph).order, 1  # variable 0 is for what cannot be reached
+    live = set(order)
+    for block in order:
+        sources = [u for u in graph.predecessors[block] if u in live]
+        if len(sources) == 1:
+            variable[block] = variable[sources[0], block]
+        else:
+            variable[block], size = size, size + 1
+        targets = graph.successors[block]
+        for target in targets:
+            if len(targets) == 1 and not _may_end(graph, block):
+                variable[block, target] = variable[block]
+            else:
+                variable[block, target], size = size, size + 1
+    return defaultdict(int, variable)
+
+
+def _may_end(graph: Graph, block: int) -> bool:
+    """Flow into a loop with no exit ends inside it, in a callee that does not return."""
+    return block in graph.exits and find_loops(graph).depth(block) > 0
+
+
+def _merged(terms: Mapping[Any, float], variable: Mapping[int | Edge, int]) -> Terms:
+    merged: dict[int, float] = {}
+    for item, coefficient in terms.items():
+        merged[variable[item]] = merged.get(variable[item], 0) + coefficient
+    return tuple(merged.items())
+
+
+def _solve(graph: Graph, variable: Mapping[int | Edge, int], rows: Rows) -> list[float]:
+    model, size = ModelBuilderHelper(), max(variable.values()) + 1
+
+    def add_variable(cost: float, most: float = inf) -> int:
+        number: int = model.add_var()
+        model.set_var_lower_bound(number, 0)
+        model.set_var_upper_bound(number, most)
+        model.set_var_objective_coefficient(number, cost)
+        return number
+
+    def add_row(terms: Iterable[tuple[int, float]], least: float, most: float) -> None:
+        row = model.add_linear_constraint()
+        model.set_constraint_lower_bound(row, least)
+        model.set_constraint_upper_bound(row, most)
+        for number, coefficient in terms:
+            model.add_term_to_constraint(row, number, coefficient)
+
+    for number in range(size):
+        add_variable(1e-7, inf if number else 0)
+    for block in range(len(graph)):
+        entering = {(u, block): -1 for u in graph.predecessors[block]}
+        leaving = {(block, v): -1 for v in graph.successors[block]}
+        for edges, spare in ((entering, 0), (leaving, inf if _may_end(graph, block) else 0)):
+            if len(edges) > 1 or (edges and spare):
+                add_row(_merged({block: 1, **edges}, variable), 0, spare)
+    for (terms, total), (short, over) in rows.items():
+        add_row([*terms, (add_variable(short), 1), (add_variable(over), -1)], total, total)
+
+    solver = ModelSolverHelper("glop")
+    solver.set_solver_specific_parameters(GLOP)
+    solver.solve(model)
+    values: list[float] = solver.variable_values().clip(0).tolist()
+    return values[:size]
+
+
+def _fits(terms: Terms, total: float, values: list[float]) -> bool:
+    reached = sum(coefficient * values[number] for number, coefficient in terms)
+    return not total or abs(reached - total) <= OUTLIER * total
+
+
+def _strongest(claims: Iterable[Claim]) -> dict[int, float]:
+    """For each block the count with the most weight among the claims about that block alone."""
+    votes: dict[tuple[int, float], float] = defaultdict(float)
+    for terms, total, weight, _ in claims:
+        (item, coefficient), *others = terms.items()
+        if isinstance(item, int) and not others:
+            votes[item, total / coefficient] += weight
+    return dict(sorted(votes, key=votes.__getitem__))

@@ -1,0 +1,69 @@
+"""Projection by where each instruction came from. docs/provenance.md explains the method."""
+
+from dataclasses import replace
+
+from hotorder.core.cfg import Function, Module
+from hotorder.core.pairing import counterparts
+from hotorder.core.profile import Profile, Profiles
+from hotorder.flow.fit import fit
+from hotorder.flow.propagate import propagate
+from hotorder.project import histogram
+from hotorder.project.provenance.branches import branch_claims, guess
+from hotorder.project.provenance.copies import Copies
+from hotorder.project.provenance.places import Atlas
+from hotorder.project.provenance.shares import Shares
+from hotorder.project.provenance.sums import entry_claims, sum_claims
+from hotorder.project.provenance.trips import trip_claims
+from hotorder.project.template import repaired
+
+CLAIMS = (entry_claims, sum_claims, branch_claims, trip_claims)
+FINE = 1024
+"""Into how many parts a run is cut where the evidence is itself in fractions."""
+COLD = 1e-3
+"""The most that a block of a function that never ran gets. It rounds to 0, yet can be ranked."""
+
+
+def project(reference: Module, profiles: Profiles, target: Module) -> Profiles:
+    ran = [function for function in reference.values() if _ran(profiles[function.name])]
+    atlas = Atlas(ran, target.values())
+    old = [(Copies(function, atlas), profiles[function.name]) for function in ran]
+    warm = {frame.function for copies, _ in old for frame in copies.frames}
+    new = [Copies(f, atlas) for f in target.values() if atlas.source(f.source) in warm]
+    shares = Shares(old, new)
+    projected = {copies.function.name: _solve(copies, shares) for copies in new if copies.frames}
+
+    for name, original in counterparts(reference, target).items():
+        function, profile = target[name], profiles[original.name]
+        if name not in projected:
+            projected[name] = (
+                _by_looks(original, profile, function) if _ran(profile) else _cold(function)
+            )
+    return projected
+
+
+def _ran(profile: Profile) -> bool:
+    return max(profile.blocks) > 2 * COLD
+
+
+def _solve(target: Copies, shares: Shares) -> Profile:
+    witnesses, scale = shares.witnesses(target)
+    claims = [claim for find in CLAIMS for claim in find(target, witnesses)]
+    measured = not any(count % 1 for w in witnesses[target.root] for count in w.profile.blocks)
+    profile = fit(target.function, claims, 1 if measured and not target.function.weights else FINE)
+    if not any(profile.blocks):
+        return _cold(target.function)
+    return profile if scale == 1 else profile.scaled(scale or COLD / max(profile.blocks))
+
+
+def _cold(function: Function) -> Profile:
+    profile = propagate(function, [guess(function, block) for block in range(len(function))])
+    return profile.scaled(COLD / max(profile.blocks))
+
+
+def _by_looks(original: Function, profile: Profile, function: Function) -> Profile:
+    """For want of debug information, match blocks by their operations, as Histogram does."""
+    old, new = (
+        replace(f, opcodes=[[operation for operation, _ in body] for body in f.origins])
+        for f in (original, function)
+    )
+    return replace(repaired(profile, histogram.match(old, new), new), graph=function)

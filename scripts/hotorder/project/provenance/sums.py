@@ -1,0 +1,93 @@
+"""The main claim: the copies of a source instruction together run as often as it did."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from hotorder.flow.fit import Claim
+from hotorder.project.provenance import trust
+from hotorder.project.provenance.copies import Blocks, Copies, Key
+from hotorder.project.provenance.places import Frame
+from hotorder.project.provenance.shares import Witness, Witnesses
+
+
+def sum_claims(target: Copies, witnesses: Witnesses) -> Iterator[Claim]:
+    unseen = set(range(len(target.function)))
+    for frame, keys in target.frames.items():
+        rivals: dict[float, list[Claim]] = defaultdict(list)
+        for key, blocks in keys.items():
+            if not witnesses[frame]:
+                rivals[0].append(Claim(blocks, 0, trust.COLD))
+            elif seen := [witness for witness in witnesses[frame] if witness.blocks(key)]:
+                unseen.difference_update(blocks if key[1] != "jump" else ())
+                if weight := _weight(target, frame, key, seen):
+                    total = sum(witness.runs(key) for witness in seen)
+                    lean = trust.LEAN * target.atlas.lean if key[1] == "branch" else 0
+                    rivals[total].append(Claim(blocks, total, weight, lean))
+        for claims in rivals.values():
+            yield from _complete(claims)
+    if target.atlas.lean < 0:  # code that the optimizer left no trace of was most often dead
+        yield from (Claim({block: 1}, 0, trust.VANISHED) for block in sorted(unseen))
+
+
+def entry_claims(target: Copies, witnesses: Witnesses) -> Iterator[Claim]:
+    """A function is entered as often as before, less the calls of itself that became a loop."""
+    calls = [w for w in witnesses[target.root] if w.share]
+    if not any(w.frame.calls for w in calls):
+        ours, total = _recursive_calls(target), 0.0
+        for witness in calls:
+            theirs = _recursive_calls(witness.copies)
+            if ours - theirs:
+                return
+            total += witness.share * witness.profile.blocks[0] - sum(
+                map(witness.runs, theirs - ours)
+            )
+        yield Claim({0: 1}, total, trust.SUMS["call"])
+
+
+def _recursive_calls(copies: Copies) -> set[Key]:
+    itself = f"@{copies.function.name}"
+    origins = (o for body in copies.function.origins for name, o in body if name == itself)
+    return {(site[1], "call") for origin in origins if (site := copies.atlas[origin])}
+
+
+def _weight(target: Copies, frame: Frame, key: Key, seen: list[Witness]) -> float:
+    """How far a sum is believed, for each run of a block."""
+    (place, kind), blocks = key, target.frames[frame][key]
+    sides = [(target, frame, blocks), *((w.copies, w.frame, w.blocks(key)) for w in seen)]
+    if kind not in trust.SUMS:
+        return trust.CASE * any(_is_case(copies, blocks) for copies, _, blocks in sides)
+    if kind not in ("branch", "call") and (place, "branch") in target.frames[frame]:
+        return 0  # whatever a pass adds around a branch borrows its location
+    if len({copies.nest.top_tests.isdisjoint(blocks) for copies, _, blocks in sides}) > 1:
+        return 0  # rotation peels the first run of a header, which may then be folded away
+    if kind == "branch" and all(max(blocks.values()) == 1 for *_, blocks in sides):
+        ours, *theirs = (copies.depth(frame, blocks) for copies, frame, blocks in sides)
+        if ours not in theirs:
+            return 0  # unswitched
+    factor = max(blocks.values())
+    weight = trust.SUMS[kind] / factor * (trust.UNROLLED if kind == "value" and factor > 1 else 1)
+    if len({len(blocks) for *_, blocks in sides}) > 1:
+        if any((frame, place) in copies.loop_tests for copies, frame, _ in sides):
+            return 0  # the guards of rotated, unrolled and vectorized loops borrow it too
+        weight *= trust.THREADED if kind in ("branch", "jump") else 1
+    return weight * (trust.SHARED if any(0 < w.share < 1 for w in seen) else 1)
+
+
+def _is_case(copies: Copies, blocks: Blocks) -> bool:
+    graph = copies.function
+    return any(len(graph.successors[graph.predecessors[block][0]]) > 2 for block in blocks)
+
+
+def _complete(claims: list[Claim]) -> list[Claim]:
+    """Of sums with one total, where one holds the terms of another, the less trusted is dropped.
+
+    Either an instruction was dead in one copy of its block, or one strayed into another block.
+    """
+    if not claims[0].total or all(len(claim.terms) == 1 for claim in claims):
+        return claims
+    terms = [frozenset(claim.terms.items()) for claim in claims]
+    votes: dict[frozenset[object], float] = defaultdict(float)
+    for ours, claim in zip(terms, claims, strict=True):
+        votes[ours] += claim.weight
+    beaten = {a for a in votes for b in votes if votes[a] < votes[b] and (a < b or b < a)}
+    return [claim for ours, claim in zip(terms, claims, strict=True) if ours not in beaten]

@@ -1,0 +1,53 @@
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+from hotorder.flow import fit as module
+from hotorder.flow.fit import Claim, fit
+from hotorder.flow.repair import repair
+from support import draw, graphs, named
+
+DIAMOND = draw("top>left>end top>right>end")
+
+
+@st.composite
+def claimed(pick):
+    graph = pick(graphs())
+    items = st.sampled_from([*range(len(graph)), *graph.edges])
+    terms = st.dictionaries(items, st.sampled_from([1, 2, 0.5, -1]), min_size=1, max_size=3)
+    totals = st.one_of(st.integers(0, 2**45), st.floats(0, 100))
+    claim = st.builds(Claim, terms, totals, st.sampled_from([8, 1, 0.01]), st.floats(-1, 1))
+    return graph, pick(st.lists(claim, max_size=8))
+
+
+@given(claimed())
+def test_any_claims_give_a_conserved_flow_in_whole_numbers(case):
+    profile = fit(*case)
+    assert profile.is_conserved()
+    assert all(isinstance(count, int) for count in profile.blocks)
+
+
+@given(graphs(), st.lists(st.integers(0, 10**12), min_size=9, max_size=9))
+def test_true_claims_are_met_exactly(graph, counts):
+    truth = repair(graph, dict(zip(range(len(graph)), counts, strict=False)), {})
+    assume(not any(graph.successors[block] for block in graph.exits))
+    known = {0: truth.blocks[0], **truth.edges}
+    claims = [Claim({item: 1}, count, 1) for item, count in known.items()]
+    assert fit(graph, claims).blocks == truth.blocks
+
+
+def test_a_false_claim_does_not_drown_a_weak_true_one():
+    left = DIAMOND.blocks.index("left")
+    claims = [Claim({0: 1}, 10, 8), Claim({left: 1}, 9999, 1), Claim({left: 1, 0: -0.3}, 0, 0.001)]
+    assert named(fit(DIAMOND, claims)) == {"top": 10, "left": 3, "right": 7, "end": 10}
+
+
+def test_a_claim_that_leans_gives_way_on_one_side_only():
+    assert fit(DIAMOND, [Claim({0: 1}, 10, 2, lean=0.9), Claim({0: 1}, 9, 1)]).blocks[0] == 9
+    assert fit(DIAMOND, [Claim({0: 1}, 10, 2, lean=0.9), Claim({0: 1}, 11, 3)]).blocks[0] == 10
+
+
+def test_a_large_graph_is_repaired_from_the_strongest_claims(monkeypatch):
+    monkeypatch.setattr(module, "MOST_BLOCKS", 3)
+    left = DIAMOND.blocks.index("left")
+    claims = [Claim({0: 2}, 20, 8), Claim({left: 1}, 99, 1), Claim({left: 1}, 4, 2)]
+    assert named(fit(DIAMOND, claims)) == {"top": 10, "left": 4, "right": 6, "end": 10}
