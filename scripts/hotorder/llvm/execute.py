@@ -49,7 +49,7 @@ def execute(
         running = Path(folder, "running")
         running.touch()
         deadline = time.monotonic() + 10 * limits.seconds if limits else float("inf")
-        with _fixed_addresses():
+        with fixed_addresses():
             process = subprocess.Popen(
                 command,
                 env={**environment, "HOTORDER_COUNTERS": folder},
@@ -108,7 +108,7 @@ def _limited(process: int, limits: Limits | None) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _fixed_addresses() -> Iterator[None]:
+def fixed_addresses() -> Iterator[None]:
     """Start children as `setarch -R` does, so programs that hash pointers count alike."""
     personality = ctypes.CDLL(None).personality
     before = personality(_QUERY)

@@ -11,7 +11,7 @@ from typing import Any
 from hotorder.core.errors import HotorderError
 from hotorder.llvm import tools
 from hotorder.llvm.compile_commands import Command
-from hotorder.llvm.execute import _fixed_addresses
+from hotorder.llvm.execute import fixed_addresses
 
 LEVEL = "-O2"
 TIMEOUT = 600
@@ -64,7 +64,7 @@ class Program:
 
     def train(self, executable: Path, profile: Path, *earlier: Path) -> None:
         """Run an instrumented build, and save its counts with those of `earlier` profiles."""
-        with tempfile.TemporaryDirectory() as folder, _fixed_addresses():
+        with tempfile.TemporaryDirectory() as folder, fixed_addresses():
             raw = Path(folder, "run.profraw")
             self.run(executable, "train", LLVM_PROFILE_FILE=str(raw))
             tools.run("llvm-profdata", "merge", raw, *earlier, "-o", profile)
