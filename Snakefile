@@ -57,6 +57,8 @@ rule kick_the_tires:
     input:
         tables_of("tiny"),
         notebooks_of("tiny"),
+        expand(rules.model.output, suite="tiny"),
+        expand(rules.against_llvm_report.output, suite="tiny"),
 
 
 rule against_llvm:

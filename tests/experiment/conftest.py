@@ -9,7 +9,7 @@ from support import snakemake
 def whole(tmp_path_factory):
     """The folder of a whole run on the tiny suite, with its output in `log`. Only ever read."""
     folder = tmp_path_factory.mktemp("whole")
-    targets = ["all_tables", "figure_per_pass", "kick_the_tires"]
+    targets = ["all_tables", "figure_per_pass", "notebooks"]
     run = snakemake(folder, *targets, "--config", "suite=tiny", env={"PYTHONHASHSEED": "1"})
     (folder / "log").write_text(run.stdout)
     return folder

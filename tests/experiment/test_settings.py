@@ -28,7 +28,7 @@ def untidy(text):
 
 def test_an_untidy_manifest_reads_as_a_clean_one(shop):
     clean, other = shop.write("clean.yaml", MANIFEST), shop.folder / "untidy.yaml"
-    other.write_bytes(untidy(MANIFEST))
+    other.write_bytes(untidy(MANIFEST.replace("-v ", "-v\N{NBSP}")))
     (run,) = open_suite(other).runs("café")
     assert (run.args, run.stdin, run.status) == (["-v", "two words"], "in.txt", 3)
     assert [run] == open_suite(clean).runs("café")

@@ -123,6 +123,13 @@ def test_the_report_has_a_caption_for_each_table_and_figure(finished):
     assert names <= {path.stem for path in ROOT.glob("workflow/report/*.rst")}
 
 
+def test_kicking_the_tires_needs_no_download_and_touches_each_stage(whole, tmp_path):
+    plan = planned(snakemake(tmp_path, "--dry-run", "kick_the_tires").stdout)
+    stages = set(planned((whole / "log").read_text()))
+    assert stages - set(plan) == {"all_tables", "figure_per_pass", "notebooks"}
+    assert not [rule for rule in plan if rule.startswith("fetch")]
+
+
 def test_a_second_run_has_nothing_to_do_even_in_a_moved_folder(finished):
     output = snakemake(finished, "all_tables", "figure_per_pass", *TINY).stdout
     assert "Nothing to be done" in output

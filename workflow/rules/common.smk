@@ -41,7 +41,8 @@ onstart:
 
 onsuccess:
     for suite in suites_of_run():
-        leave_record(Path("results", suite), SETTINGS.describe(suite))
+        choices = SETTINGS.describe(suite) | {"language_model": MODELS.get(suite)}
+        leave_record(Path("results", suite), choices)
         print(f"hotorder: done; the suite is {suite}, see results/{suite}/", file=sys.stderr)
 
 

@@ -35,7 +35,8 @@ def summarize(
     if suite == "cbench":
         theirs = scored[scored["program"].isin(read_csv(published)["program"])]
         scored = pd.concat([scored, theirs.assign(programs="thesis17")])
-    write_csv(means(scored, GROUP).round(4), accuracy)
+    # Rounded twice, so that the order of additions cannot tip a value that ends in 5.
+    write_csv(means(scored, GROUP).round(9).round(4), accuracy)
 
     levels = by_program(sizes)
     levels = levels[levels["program"].isin(statuses.query("status == 'ok'")["program"])]

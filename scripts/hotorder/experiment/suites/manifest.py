@@ -123,7 +123,7 @@ def _run_patterns(entry: dict[str, Any]) -> list[str]:
 
 
 def _words(line: str | list[str]) -> list[str]:
-    return line if isinstance(line, list) else shlex.split(line)
+    return line if isinstance(line, list) else shlex.split(line.replace("\N{NBSP}", " "))
 
 
 def _with_included(sources: Iterable[Path], folders: Iterable[Path]) -> set[Path]:
