@@ -88,5 +88,5 @@ def test_known_trip_counts_order_loops_as_a_run_does(shop, level):
     (name, truth), *_ = sorted(api.profile(module)[0].items())
     estimate = named(api.predict(module)[name])
     for block, count in named(truth).items():
-        assert count / 3 <= estimate[block] <= count * 3
+        assert estimate[block] == pytest.approx(count, rel=0.01)
     assert api.score({name: truth}, {name: api.predict(module)[name]})["distinct"] == 100

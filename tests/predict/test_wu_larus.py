@@ -26,7 +26,7 @@ before: br label %head
 head:  %i = phi i32 [0, %before], [%j, %back]
        %j = add i32 %i, 1
        br label %body
-body:  %b = icmp sgt i32 %i, %m
+body:  %b = icmp sgt i32 %j, %i
        br i1 %b, label %after, label %latch
 latch: %c = icmp slt i32 %m, %n
        br i1 %c, label %back, label %after

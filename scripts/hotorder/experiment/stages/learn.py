@@ -23,7 +23,9 @@ def collect(builds: Path, counts: Path, found: Path) -> None:
         marks |= signature(module)
         if functions := list(examples(module, truth.counters(level))):
             # A large program counts for more than a small one, but does not drown it.
-            levels.append(joined(functions).weighted(len(functions) ** -0.5))
+            # O0 counts double, as the other levels are much alike.
+            weight = (2 if level == "O0" else 1) / len(functions) ** 0.5
+            levels.append(joined(functions).weighted(weight))
     arrays = joined(levels)._asdict() if levels else {}
     np.savez_compressed(found, allow_pickle=False, signature=sorted(marks), **arrays)
 

@@ -1,6 +1,6 @@
 """Induction variables, and how often the loops that they end are likely to repeat."""
 
-from math import exp, log
+from math import ceil, exp, floor, log
 from typing import NamedTuple
 
 from hotorder.core.loops import Loop
@@ -50,7 +50,8 @@ def trips(code: Code, values: Values, staying: Comparison) -> Trips:
         return Trips()
     start, sure_of_start = _typical(code, values, counter.start)
     bound, sure_of_bound = _typical(code, values, staying.right)
-    count = (bound - start - counter.ahead) / counter.step + (staying.relation in ("le", "ge"))
+    steps = (bound - start - counter.ahead) / counter.step
+    count = floor(steps) + 1 if staying.relation in ("le", "ge") else ceil(steps)
     certainty = sure_of_start * sure_of_bound
     return Trips(count, certainty) if certainty and count > 0 else Trips()
 

@@ -15,10 +15,9 @@ from hotorder.predict.learned import features, model
 from hotorder.predict.learned.examples import softmax
 from hotorder.predict.learned.guards import guarded
 
-EPSILON = 1e-3
-"""Lets a loop with a known trip count repeat up to a thousand times."""
-NEVER = 0.05
-"""A way that is this much less likely than another is predicted never to be taken."""
+EPSILON = 1 / features.MOST_TRIPS
+NEVER = 0.1
+"""A way that has less than this share of another's probability is predicted never to be taken."""
 
 
 def predict(module: Module) -> Profiles:

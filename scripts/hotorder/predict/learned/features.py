@@ -18,6 +18,7 @@ from hotorder.predict.learned import conditions, regions
 from hotorder.predict.learned.conditions import Conditions, signed_log
 from hotorder.predict.learned.effects import COLUMN, Effects
 
+MOST_TRIPS = 1e6
 OWN = "instructions loads stores calls".split()
 
 
@@ -33,6 +34,8 @@ class Branch(NamedTuple):
     loop_exits: int
     loop_is_counted: bool
     loop_trips: float
+    is_exact: bool
+    """Whether it is the only exit of its loop, and the trip count is known for sure."""
     loop_is_innermost: bool
     dominator_depth: int
     dominated_share: float
@@ -164,11 +167,13 @@ class _Function:
 
     def _note_exit(self, block: int) -> None:
         code, loop = self._code, self._code.forest.innermost[block]
-        stays = [bool(loop and code.forest.holds(loop, v)) for v in code.function.successors[block]]
-        if loop is None or all(stays):
-            return
-        self._exits[loop] += 1
-        if len(stays) == 2 and any(stays):
+        targets = code.function.successors[block]
+        for around in code.forest.around(block):
+            if all(code.forest.holds(around, v) for v in targets):
+                break
+            self._exits[around] += 1
+        stays = [code.forest.holds(loop, v) for v in targets] if loop else []
+        if loop and sorted(stays) == [False, True]:
             test = self._conditions.main(self._conditions.of[block][stays.index(True)])
             counter = induction(code, test.left)
             if counter and counter.step and counter.loop is loop:
@@ -180,6 +185,7 @@ class _Function:
         code, function, tree = self._code, self._code.function, self._code.dominators
         loop = code.forest.innermost[block]
         count = self._counts.get(loop) if loop else None
+        exits = self._exits[loop] if loop else 0
         return Branch(
             ways=len(function.successors[block]),
             loop_depth=code.forest.depth(block),
@@ -188,9 +194,13 @@ class _Function:
             if loop
             else code.postdominates(block, 0),
             loop_blocks=log(len(loop.blocks)) if loop else 0,
-            loop_exits=self._exits[loop] if loop else 0,
+            loop_exits=exits,
             loop_is_counted=count is not None,
             loop_trips=log1p(count.trips.passes) if count else 0,
+            is_exact=count is not None
+            and count.block == block
+            and exits == 1
+            and count.trips.certainty > 0.99,
             loop_is_innermost=loop not in self._outer and loop is not None,
             dominator_depth=tree.depth[block],
             dominated_share=tree.size[block] / len(function),
@@ -222,7 +232,7 @@ class _Function:
         return Side(
             llvm=log(max(function.probabilities[block][way], 1e-4)),
             wu_larus=log(self._wu_larus[block][way]),
-            prior=counted.certainty * log(min(counted.passes, 1000))
+            prior=counted.certainty * log(min(counted.passes, MOST_TRIPS))
             if counted and counted.passes and not left
             else 0,
             is_first=way == 0,

@@ -1,11 +1,11 @@
-"""GraalSP's two corrections, for the branches on which a model is far off."""
+"""Corrections for branches on which a model is far off: GraalSP's two, and known trip counts."""
 
 from math import log1p
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hotorder.predict.learned.features import column
+from hotorder.predict.learned.features import column, prior
 
 LOOP = 0.2
 """The least probability that a loop's own test repeats it."""
@@ -23,7 +23,9 @@ def guarded(shares: NDArray[np.float64], matrix: NDArray[np.float32]) -> NDArray
     survives = works & (column(matrix, "first_dead_ends_lead") < 0)
     least = np.maximum(stays * LOOP, survives * (1 - DEAD_END))
     first, second = np.flatnonzero(column(matrix, "ways") == 2).reshape(-1, 2).T
+    exact, odds = column(matrix, "is_exact") > 0, np.exp(prior(matrix))
     shares = shares.copy()
     for own, other in ((first, second), (second, first)):
-        shares[own] = np.clip(shares[own], least[own], 1 - least[other])
+        counted = odds[own] / (odds[own] + odds[other])
+        shares[own] = np.where(exact[own], counted, shares[own].clip(least[own], 1 - least[other]))
     return shares

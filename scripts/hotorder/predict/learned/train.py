@@ -21,7 +21,7 @@ SETTINGS = {
     "max_depth": 6,
     "lambda": 20,
     "min_child_weight": 4,
-    "gamma": 0.3,
+    "gamma": 0.1,
     "colsample_bytree": 0.4,
     "max_bin": BINS,
     "base_score": 0,
