@@ -53,7 +53,7 @@ def troubled(tmp_path_factory):
         ("broken", "excluded", 0, "does not build at O0: .*undeclared identifier 'undeclared'"),
         ("hangs", "ok", 1, "input 1: the run timed out"),
         ("aborts", "excluded", 0, "input 1: the run was killed: Aborted"),
-        ("differs", "excluded", 0, r"input 1: the output \(standard output\) differs .* at O1"),
+        ("differs", "excluded", 0, r"input 1: the output \(standard output\) differs from O0"),
         ("varies", "excluded", 0, "input 1: the counts differ between two runs"),
         (ODD, "ok", 1, "$"),
     ],
