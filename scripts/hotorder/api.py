@@ -131,7 +131,7 @@ def explain(
     code = read_module(Path(module), Detail.ORIGINS)
     truth = align(truth, code, f"the true profile is not that of {module}")
     estimate = align(estimate, code, f"the estimate is not that of {module}")
-    misses = [miss for miss in ranked(code, truth, estimate) if function in miss.function]
+    misses = ranked({name: code[name] for name in code if function in name}, truth, estimate)
     if not misses:
         where = f" in a function whose name holds {function!r}" if function else ""
         raise HotorderError(f"nothing to explain: no branch ran{where}")

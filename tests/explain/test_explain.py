@@ -71,6 +71,12 @@ def test_branches_are_ranked_by_error_times_frequency(case):
     assert loop.weighted_error == pytest.approx((100 / 101 - 31 / 32) * 101 / 201)
 
 
+def test_frequencies_are_shares_of_the_functions_that_were_chosen(shop):
+    module = shop.build(SOURCE.replace("rarely(i);", "unused(i);"))
+    (miss,) = api.explain(module, api.profile(module)[0], api.predict(module), function="nuse")
+    assert (miss.function, miss.frequency) == ("unused", 1)
+
+
 def test_the_truth_explains_itself_with_no_error(case):
     module, truth, _ = case
     assert [miss.error for miss in api.explain(module, truth, truth)] == [0, 0]

@@ -3,12 +3,7 @@ import os
 METHODS = PREDICTORS | PROJECTORS
 # An input of whatever uses the learned predictor. The shipped model counts as code.
 LEARNED_MODEL = [os.path.expanduser(path) for path in [config["learned_model"]] if path]
-os.environ["HOTORDER_MODEL"] = "".join(map(os.path.abspath, LEARNED_MODEL))
-
-
-def estimating(wildcards):
-    driver = "held_out" if wildcards.heuristic == "learned" else "estimate"
-    return stage(f"stages.{driver}:estimate", METHODS[wildcards.heuristic].module)
+os.environ.update(HOTORDER_MODEL="".join(map(os.path.abspath, LEARNED_MODEL)))
 
 
 rule estimate:
@@ -29,7 +24,14 @@ rule estimate:
         mem_mb=2000,
         runtime=60,
     params:
-        stage=estimating,
+        stage=lambda wildcards: stage(
+            (
+                "stages.held_out:estimate"
+                if wildcards.heuristic == "learned"
+                else "stages.estimate:estimate"
+            ),
+            METHODS[wildcards.heuristic].module,
+        ),
         method=lambda wildcards: repr(METHODS[wildcards.heuristic]),
     script:
         STAGE

@@ -1,19 +1,12 @@
+import re
+
 # Nothing is ever trained on cBench, which is kept for judging.
 TRAINING = "open" if SETTINGS.suite == "cbench" else SETTINGS.suite
-
-
-def training_programs(wildcards):
-    """Those outside the default selection too."""
-    chosen = wildcards.suite == SETTINGS.suite and config["programs"]
-    return [p for p in SETTINGS.open(wildcards.suite).programs if not chosen or p in chosen]
-
-
-def training_examples(wildcards):
-    return expand(rules.examples.output.found, **wildcards, program=training_programs(wildcards))
-
-
-def training_families(wildcards):
-    return [SETTINGS.open(wildcards.suite).family(p) for p in training_programs(wildcards)]
+TRAINING_PROGRAMS = [  # those outside the default selection too
+    program
+    for program in SETTINGS.open(TRAINING).programs
+    if TRAINING != SETTINGS.suite or program in (config["programs"] or [program])
+]
 
 
 rule examples:
@@ -24,8 +17,6 @@ rule examples:
         found=WORK / "examples/{program}.npz",
     log:
         LOGS / "examples/{program}.log",
-    wildcard_constraints:
-        suite="(?!cbench/)[^/]+",
     conda:
         ENVIRONMENT
     resources:
@@ -39,11 +30,13 @@ rule examples:
 
 rule model:
     input:
-        found=training_examples,
+        found=expand(rules.examples.output.found, suite=TRAINING, program=TRAINING_PROGRAMS),
     output:
         model=RESULTS / "model.ubj",
     log:
         LOGS / "model.log",
+    wildcard_constraints:
+        suite=re.escape(TRAINING),
     conda:
         ENVIRONMENT
     resources:
@@ -51,18 +44,20 @@ rule model:
         runtime=60,
     params:
         stage=stage("stages.learn:train"),
-        families=training_families,
+        families=[SETTINGS.open(TRAINING).family(program) for program in TRAINING_PROGRAMS],
     script:
         STAGE
 
 
 rule models:
     input:
-        found=training_examples,
+        found=expand(rules.examples.output.found, suite=TRAINING, program=TRAINING_PROGRAMS),
     output:
         **table_files("models", "The learned predictor"),
     log:
         LOGS / "tables/models.log",
+    wildcard_constraints:
+        suite=re.escape(TRAINING),
     conda:
         ENVIRONMENT
     resources:
@@ -70,7 +65,7 @@ rule models:
         runtime=60,
     params:
         stage=stage("report.models:table"),
-        families=training_families,
+        families=[SETTINGS.open(TRAINING).family(program) for program in TRAINING_PROGRAMS],
     script:
         STAGE
 
