@@ -25,6 +25,7 @@ include: "workflow/rules/tables.smk"
 include: "workflow/rules/review.smk"
 include: "workflow/rules/studies.smk"
 include: "workflow/rules/stale.smk"
+include: "workflow/rules/benchmark.smk"
 
 
 rule all_tables:
@@ -77,3 +78,10 @@ rule cfg_changes:
     """Blocks and edges after each pass of O3."""
     input:
         expand(rules.cfg_changes_report.output, suite=SETTINGS.suite),
+
+
+rule benchmark:
+    """Each heuristic's time against `opt`, and how time and memory grow with the input."""
+    input:
+        expand(rules.ratios.output, suite=SETTINGS.suite),
+        rules.scaling.output,

@@ -8,6 +8,7 @@ from hotorder import api
 from hotorder.llvm import build, pipeline, tools
 from hotorder.llvm.annotate import annotate
 from hotorder.llvm.read import read_module
+from hotorder.project import provenance
 from support import ROOT
 
 KEEP = "__attribute__((noinline))"
@@ -144,3 +145,11 @@ def test_the_steps_of_o3_are_those_that_opt_runs(shop):
     build.optimize(module, [passes for _, passes in steps], module)
     tools.run("clang", module, "-o", program := shop.folder / "a.out")
     assert subprocess.run([program]).returncode == 0
+
+
+def test_thousands_of_blocks_from_one_macro_are_matched_by_their_looks(shop, monkeypatch):
+    monkeypatch.setattr(provenance, "MOST_COPIES", 0)
+    source = calling("if (n % 3)\n note(1);", "for (int k = 0; k < ten; k++) f(k);")
+    module = shop.build(source)
+    truth = api.profile(module)[0]
+    assert api.project(module, truth, module)["f"].blocks == truth["f"].blocks

@@ -1,11 +1,15 @@
 """The conserved flow that fits weighted linear claims best, as a linear program on GLOP."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from math import floor, inf
 from typing import Any, NamedTuple
 
-from ortools.linear_solver.python.model_builder_helper import ModelBuilderHelper, ModelSolverHelper
+from ortools.linear_solver.python.model_builder_helper import (
+    ModelBuilderHelper,
+    ModelSolverHelper,
+    SolveStatus,
+)
 
 from hotorder.core.cfg import Edge, Graph
 from hotorder.core.loops import find_loops
@@ -13,17 +17,20 @@ from hotorder.core.profile import Profile
 from hotorder.flow.islands import join_islands
 from hotorder.flow.repair import repair
 
-MOST_BLOCKS = 4000
+MOST_BLOCKS = 20_000
 """The simplex method is not linear, so larger graphs are left to `repair`."""
 OUTLIER = 0.2
 """A claim that misses by more than this share of its total is taken to be false."""
+LARGEST = 2**22
+"""GLOP's tolerances are absolute, so larger totals are solved in larger units."""
 GLOP = "change_status_to_imprecise:false use_preprocessing:false use_dual_simplex:true"
 
 
 class Claim(NamedTuple):
     """A sum over blocks and edges should come to `total`. Each unit missed costs `weight`."""
 
-    terms: Mapping[int, float] | Mapping[int | Edge, float]
+    terms: Mapping[Any, float]
+    """The coefficient of each block and edge."""
     total: float
     weight: float
     lean: float = 0
@@ -32,10 +39,10 @@ class Claim(NamedTuple):
 
 type Terms = tuple[tuple[int, float], ...]
 type Rows = dict[tuple[Terms, float], list[float]]
-"""The weight of each equation over the variables."""
+"""For each equation over the variables, the cost of falling short and of going over."""
 
 
-def fit(graph: Graph, claims: Iterable[Claim], parts: int = 1) -> Profile:
+def fit(graph: Graph, claims: Sequence[Claim], parts: int = 1) -> Profile:
     """Absolute errors are summed, so claims vote: a false one is overruled, not averaged in.
 
     Counts are multiples of 1 / `parts`. With a power of two they are conserved exactly.
@@ -44,18 +51,17 @@ def fit(graph: Graph, claims: Iterable[Claim], parts: int = 1) -> Profile:
     >>> fit(diamond, [Claim({0: 1}, 10, 2), Claim({3: 1}, 500, 1), Claim({1: 1}, 7, 1)]).blocks
     [10, 7, 3, 10]
     """
-    if len(graph) > MOST_BLOCKS:
-        return repair(graph, _strongest(claims), {})
     variable = _variables(graph)
     rows: Rows = defaultdict(lambda: [0, 0])
     for terms, total, weight, lean in claims:
         costs = rows[_merged(terms, variable), total]
         costs[0] += weight * (1 - lean)
         costs[1] += weight * (1 + lean)
-    values = _solve(graph, variable, rows)
-    credible = {row: weight for row, weight in rows.items() if _fits(*row, values)}
+    if len(graph) > MOST_BLOCKS or not (values := _solve(graph, variable, rows)):
+        return repair(graph, _strongest(claims), {})
+    credible = {row: costs for row, costs in rows.items() if _fits(*row, values)}
     if len(credible) < len(rows):
-        values = _solve(graph, variable, credible)
+        values = _solve(graph, variable, credible) or values
 
     counts = [floor(value * parts + 0.501) for value in values]
     blocks = [counts[variable[block]] for block in range(len(graph))]
@@ -99,6 +105,8 @@ def _merged(terms: Mapping[Any, float], variable: Mapping[int | Edge, int]) -> T
 
 
 def _solve(graph: Graph, variable: Mapping[int | Edge, int], rows: Rows) -> list[float]:
+    """The value of each variable, or nothing if rounding errors make the solver go in circles."""
+    unit = 2 ** int(max((total for _, total in rows), default=0) / LARGEST).bit_length()
     model, size = ModelBuilderHelper(), max(variable.values()) + 1
 
     def add_variable(cost: float, most: float = inf) -> int:
@@ -124,13 +132,15 @@ def _solve(graph: Graph, variable: Mapping[int | Edge, int], rows: Rows) -> list
             if len(edges) > 1 or (edges and spare):
                 add_row(_merged({block: 1, **edges}, variable), 0, spare)
     for (terms, total), (short, over) in rows.items():
-        add_row([*terms, (add_variable(short), 1), (add_variable(over), -1)], total, total)
+        misses = (add_variable(short), 1), (add_variable(over), -1)
+        add_row([*terms, *misses], total / unit, total / unit)
 
-    solver = ModelSolverHelper("glop")
-    solver.set_solver_specific_parameters(GLOP)
+    solver, steps = ModelSolverHelper("glop"), 1000 + 10 * model.num_variables()
+    solver.set_solver_specific_parameters(f"{GLOP} max_number_of_iterations:{steps}")
     solver.solve(model)
-    values: list[float] = solver.variable_values().clip(0).tolist()
-    return values[:size]
+    if solver.status() != SolveStatus.OPTIMAL:
+        return []
+    return [max(value, 0) * unit for value in solver.variable_values().tolist()[:size]]
 
 
 def _fits(terms: Terms, total: float, values: list[float]) -> bool:

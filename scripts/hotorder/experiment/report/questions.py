@@ -102,7 +102,7 @@ def rq7(results: Results) -> Table:
             values = frame["program"].map(theirs[column]).astype(theirs[column].dtype)
             frame.insert(list(frame).index(column) + 1, column + PUBLISHED, values)
         frame = frame.astype(object)
-    note = f"{TIME_NOTE} Functions and blocks are those at O3."
+    note = f"{TIME_NOTE} Sizes are of the functions with a branch, at O3."
     return Table(
         "RQ7: running time from O0 to O3, by program", note, frame.infer_objects(), digits=3
     )

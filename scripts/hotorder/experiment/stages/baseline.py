@@ -19,8 +19,8 @@ def baseline(builds: Path, sizes: Path) -> None:
     rows: list[tuple[object, ...]] = [("level", "functions", "blocks", "baseline_s")]
     for level in built.digests:
         module = read_module(built.bitcode(level))
-        blocks = sum(map(len, module.values()))
-        rows.append((level, len(module), blocks, baseline_seconds(built.bitcode(level))))
+        branching = [len(function) for function in module.values() if len(function) > 1]
+        rows.append((level, len(branching), sum(branching), baseline_seconds(built.bitcode(level))))
     with sizes.open("w", newline="") as file:
         csv.writer(file).writerows(rows)
 

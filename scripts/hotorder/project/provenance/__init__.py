@@ -17,6 +17,7 @@ from hotorder.project.provenance.trips import trip_claims
 from hotorder.project.template import repaired
 
 CLAIMS = (entry_claims, sum_claims, branch_claims, trip_claims)
+MOST_COPIES = 1000
 FINE = 1024
 """Into how many parts a run is cut where the evidence is itself in fractions."""
 COLD = 1e-3
@@ -30,7 +31,7 @@ def project(reference: Module, profiles: Profiles, target: Module) -> Profiles:
     warm = {frame.function for copies, _ in old for frame in copies.frames}
     new = [Copies(f, atlas) for f in target.values() if atlas.source(f.source) in warm]
     shares = Shares(old, new)
-    projected = {copies.function.name: _solve(copies, shares) for copies in new if copies.frames}
+    projected = {copies.function.name: _solve(copies, shares) for copies in new if _located(copies)}
 
     for name, original in counterparts(reference, target).items():
         function, profile = target[name], profiles[original.name]
@@ -39,6 +40,12 @@ def project(reference: Module, profiles: Profiles, target: Module) -> Profiles:
                 _by_looks(original, profile, function) if _ran(profile) else _cold(function)
             )
     return projected
+
+
+def _located(copies: Copies) -> bool:
+    """Whether locations tell its blocks apart. Those from one huge macro all have the same."""
+    spread = [len(blocks) for keys in copies.frames.values() for blocks in keys.values()]
+    return 0 < max(spread, default=0) <= MOST_COPIES
 
 
 def _ran(profile: Profile) -> bool:

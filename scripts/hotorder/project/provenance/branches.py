@@ -1,6 +1,7 @@
 """Weaker claims, for what sums leave open: each copy of a branch goes as the original did."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from hotorder.core.cfg import Graph
 from hotorder.core.loops import find_loops
@@ -9,6 +10,9 @@ from hotorder.project.provenance import trust
 from hotorder.project.provenance.copies import Copies
 from hotorder.project.provenance.places import Place
 from hotorder.project.provenance.shares import Witness, Witnesses
+
+MOST_POOLED = 64
+"""More branches than this at one place are taken for a macro's, and not for copies."""
 
 
 def branch_claims(target: Copies, witnesses: Witnesses) -> Iterator[Claim]:
@@ -48,16 +52,18 @@ def _taken(target: Copies, block: int, witnesses: Witnesses) -> tuple[list[float
     """
     frame, place = target.branches[block]
     key = place, "branch"
-    ours = sorted(target.frames[frame][key])
+    ours = target.frames[frame][key]
+    if len(ours) > MOST_POOLED:
+        return [], 0
     taken, weight = [0.0] * len(target.function.successors[block]), trust.PAIRED
     for witness in witnesses[frame]:
-        originals = sorted(witness.blocks(key))
+        originals = sorted(islice(witness.blocks(key), MOST_POOLED + 1))
         tests = target.nest.top_tests, witness.copies.nest.top_tests
         paired = len(originals) == len(ours) and tests[0].isdisjoint(ours) == tests[1].isdisjoint(
             originals
         )
         if paired:
-            originals = [originals[ours.index(block)]]
+            originals = [originals[sorted(ours).index(block)]]
         elif originals:
             weight = trust.POOLED
         for original in originals:

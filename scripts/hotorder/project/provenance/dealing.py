@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+
+from hotorder.core.metrics import Floats
 
 QUANTILES = (np.arange(64) + 0.5) / 64
 RESIDUES = np.arange(64) * 5 % 16 - 7
@@ -35,13 +36,13 @@ def deal(work: Mapping[int, Work], factors: Sequence[int], guarded: bool) -> dic
     """
     entries = max(part.entries for part in work.values())
     total = sum(factor * part.trips for factor, part in work.items())
-    left = _sample(total, entries, factors[0], guarded)
+    left, times = _sample(total, entries, factors[0], guarded)
     dealt = {}
     for factor in factors:
         taken, left = np.divmod(left, factor)
-        dealt[factor] = Work(entries * float((taken > 0).mean()), entries * float(taken.mean()))
+        dealt[factor] = Work(float(times @ (taken > 0)), float(times @ taken))
     # The sample's mean is only near the true one, so each loop takes what the later ones leave.
-    later = entries * float(left.mean()) + sum(factor * dealt[factor].trips for factor in factors)
+    later = float(times @ left) + sum(factor * dealt[factor].trips for factor in factors)
     for factor in factors:
         entered, trips = dealt[factor]
         later -= factor * trips
@@ -54,11 +55,16 @@ def deal(work: Mapping[int, Work], factors: Sequence[int], guarded: bool) -> dic
     return dealt
 
 
-def _sample(total: float, entries: float, factor: int, guarded: bool) -> NDArray[np.float64]:
-    """Typical trip counts of single entries."""
+def _sample(total: float, entries: float, factor: int, guarded: bool) -> tuple[Floats, Floats]:
+    """Typical trip counts of single entries, and how many entries make each."""
     mean = total / entries if entries else 0
     if math.isclose(mean, round(mean)):
-        return np.array([float(round(mean))])
+        return np.array([float(round(mean))]), np.array([float(entries)])
+    if entries > 2 and mean > ROUND:
+        # Full buffers and then a last one, if a size fits that is too round to do so by chance.
+        unit = 2 ** math.ceil(math.log2(ROUND * max(mean / (entries - 1), 1)))
+        if (rest := total - (entries - 1) * (size := math.ceil(mean / unit) * unit)) >= 0:
+            return np.array([size, rest // 1]), np.array([entries - 1.0, 1.0])
     least = int(mean >= (OFTEN_SKIPPED if guarded else 1))
     if mean < 1:
         trips = np.floor(mean + QUANTILES)
@@ -69,4 +75,4 @@ def _sample(total: float, entries: float, factor: int, guarded: bool) -> NDArray
     step = math.gcd(round(total), 64) if math.isclose(total, round(total), rel_tol=1e-13) else 1
     if step >= ROUND and mean >= (step := min(step, factor)):
         trips = np.maximum(np.round(trips / step), least) * step
-    return np.asarray(trips)
+    return trips, np.full(len(trips), entries / len(trips))

@@ -53,11 +53,13 @@ class Atlas(dict[Origin, Site | None]):
         """The reference's name for a source function."""
         new = {(self.source(c[0]), c[1], c[2]): marks for c, marks in _marks(target).items()}
         self._disputed = {c for c in old.keys() & new if old[c] - new[c] and new[c] - old[c]}
+        known = {column[0] for column in old}
+        self._merged = {column for column in new.keys() - old if column[0] in known}
+        self._calls = cache(self._site)
         self._places: dict[tuple[object, ...], Place] = {}
 
-        shared = {column[0] for column in old} & {column[0] for column in new}
-        lost = sum(function in shared for function, _, _ in old.keys() - new)
-        gained = sum(function in shared for function, _, _ in new.keys() - old)
+        kept = {column[0] for column in new}
+        lost, gained = sum(column[0] in kept for column in old.keys() - new), len(self._merged)
         self.lean = (lost - gained) / (lost + gained + 1)
         """Near 1 if the target is the more optimized, and near -1 if the reference is."""
 
@@ -67,22 +69,27 @@ class Atlas(dict[Origin, Site | None]):
 
     def _site(self, origin: Origin) -> Site | None:
         frame = Frame(self.source(origin.function))
-        if origin.call:
-            if not (call := self[origin.call]):
-                return None
-            frame = Frame(frame.function, ((call[0].function, call[1]), *call[0].calls))
-        column = frame.function, origin.line, origin.column
+        if call := origin.call:
+            if self._column(call) in self._merged or not (site := self._calls(call)):
+                return None  # one instruction for those of several calls
+            frame = Frame(frame.function, ((site[0].function, site[1]), *site[0].calls))
+        column = self._column(origin)
         name = column if column in self._disputed else (column, origin.discriminator)
         return frame, self._places.setdefault(name, len(self._places))
+
+    def _column(self, origin: Origin) -> Column:
+        return self.source(origin.function), origin.line, origin.column
 
 
 def _marks(functions: Iterable[Function]) -> dict[Column, set[tuple[int, str]]]:
     """For each column that has code, the discriminators of its calls, stores and branches."""
     marks: dict[Column, set[tuple[int, str]]] = defaultdict(set)
+    calls = set()
     for operation, origin in {i for f in functions for block in f.origins for i in block}:
         found = marks[origin.function, origin.line, origin.column]
         if (kind := kind_of(operation)) in ("call", "store", "branch"):
             found.add((origin.discriminator, kind))
-        if call := origin.call:
+        while (call := origin.call) and call not in calls:
+            calls.add(origin := call)
             marks[call.function, call.line, call.column].add((call.discriminator, "call"))
     return marks

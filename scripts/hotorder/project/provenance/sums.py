@@ -2,12 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from heapq import nlargest
+from typing import Any
 
+from hotorder.core.loops import Forest
 from hotorder.flow.fit import Claim
 from hotorder.project.provenance import trust
 from hotorder.project.provenance.copies import Blocks, Copies, Key
 from hotorder.project.provenance.places import Frame
 from hotorder.project.provenance.shares import Witness, Witnesses
+
+MOST_RIVALS = 50
+"""Sums are held against no more others than this, which keeps the work linear."""
 
 
 def sum_claims(target: Copies, witnesses: Witnesses) -> Iterator[Claim]:
@@ -24,7 +30,7 @@ def sum_claims(target: Copies, witnesses: Witnesses) -> Iterator[Claim]:
                     lean = trust.LEAN * target.atlas.lean if key[1] == "branch" else 0
                     rivals[total].append(Claim(blocks, total, weight, lean))
         for claims in rivals.values():
-            yield from _complete(claims)
+            yield from _complete(claims, target.nest.forest)
     if target.atlas.lean < 0:  # code that the optimizer left no trace of was most often dead
         yield from (Claim({block: 1}, 0, trust.VANISHED) for block in sorted(unseen))
 
@@ -78,16 +84,21 @@ def _is_case(copies: Copies, blocks: Blocks) -> bool:
     return any(len(graph.successors[graph.predecessors[block][0]]) > 2 for block in blocks)
 
 
-def _complete(claims: list[Claim]) -> list[Claim]:
-    """Of sums with one total, where one holds the terms of another, the less trusted is dropped.
+def _complete(claims: list[Claim], forest: Forest) -> list[Claim]:
+    """Of two sums with one total, where one spans the other's blocks or loops, drop the weaker.
 
     Either an instruction was dead in one copy of its block, or one strayed into another block.
     """
     if not claims[0].total or all(len(claim.terms) == 1 for claim in claims):
         return claims
     terms = [frozenset(claim.terms.items()) for claim in claims]
-    votes: dict[frozenset[object], float] = defaultdict(float)
+    votes: dict[frozenset[Any], float] = defaultdict(float)
     for ours, claim in zip(terms, claims, strict=True):
         votes[ours] += claim.weight
-    beaten = {a for a in votes for b in votes if votes[a] < votes[b] and (a < b or b < a)}
+    loops = {a: {forest.innermost[block] for block, _ in a} for a in votes}
+    spread = nlargest(MOST_RIVALS, (b for b in votes if len(b) > 1), key=votes.__getitem__)
+    nested = (
+        (a, b) for a in votes for b in spread if a < b or (len(a) > 1 and loops[a] < loops[b])
+    )
+    beaten = {a if votes[a] <= votes[b] else b for a, b in nested}
     return [claim for ours, claim in zip(terms, claims, strict=True) if ours not in beaten]

@@ -20,7 +20,7 @@ REACH = 8
 SLACK = 4
 """By what factor one copy of a loop may outrun the mean of trips an entry."""
 
-type Terms = dict[int | Edge, float]
+type Terms = dict[Edge, float]
 type Originals = list[tuple[Witness, Loop]]
 
 
