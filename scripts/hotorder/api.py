@@ -15,6 +15,7 @@ from hotorder.core.cfg import Detail, Graph
 from hotorder.core.errors import HotorderError
 from hotorder.core.files import write_text
 from hotorder.core.method import Method
+from hotorder.core.pairing import traces
 from hotorder.core.profile import Profile, Profiles, align
 from hotorder.explain.branches import Miss, as_csv, ranked
 from hotorder.llvm import build as recipe
@@ -91,7 +92,7 @@ def project(
     projector = _known("projector", method, PROJECTORS)
     old = read_module(Path(reference), projector.detail)
     profiles = align(profiles, old, f"the profile is not that of {reference}")
-    new = read_module(Path(target), projector.detail)
+    new = read_module(Path(target), projector.detail, traces(old, profiles))
     projected = projector.load()(old, profiles, new)
     if new and not projected:
         raise HotorderError(f"{target} has no function in common with {reference}")

@@ -10,6 +10,7 @@ from itertools import takewhile
 from pathlib import PurePath
 
 from hotorder.core.cfg import Function, Module, Source
+from hotorder.core.profile import Profiles
 
 
 class SourceIndex:
@@ -31,6 +32,13 @@ class SourceIndex:
             return sum(takewhile(bool, map(str.__eq__, *paths)))
 
         return max(filter(likeness, namesakes), key=likeness, default=None)
+
+
+def traces(reference: Module, profiles: Profiles) -> set[str]:
+    """The names of what ran, inlined or not. A projector looks into no other function."""
+    ran = [function for name, function in reference.items() if any(profiles[name].blocks)]
+    sources = {origin.function for f in ran for body in f.origins for _, origin in body}
+    return {name for f in ran for name in (f.name, f.source.name)} | {s.name for s in sources}
 
 
 def counterparts(reference: Module, target: Module) -> dict[str, Function]:

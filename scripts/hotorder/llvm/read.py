@@ -1,7 +1,7 @@
 """Reading IR into plain `Function`s."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -18,11 +18,15 @@ _EQUAL_WAY = {"eq": 0, "ne": 1}
 _CHOICES = ("br", "switch", "indirectbr")
 
 
-def read_module(path: Path, detail: Detail = Detail.NONE) -> Module:
-    """The functions that a file of bitcode or textual IR defines. Time goes with the `detail`."""
+def read_module(path: Path, detail: Detail = Detail.NONE, of: Set[str] | None = None) -> Module:
+    """The functions that a file of bitcode or textual IR defines. Time goes with the `detail`.
+
+    With `of`, only functions with one of these symbols or source names get the detail. That is
+    not for probabilities and text, which LLVM prints for a whole module.
+    """
     with capi.parsed(path) as module:
         reader = _Reader(module, path, detail)
-        functions = map(reader.function, capi.definitions(module))
+        functions = (reader.function(function, of) for function in capi.definitions(module))
         return {function.name: function for function in functions}
 
 
@@ -47,7 +51,7 @@ class _Reader:
             for kind in (b"declare", b"value", b"label", b"assign")
         )
 
-    def function(self, function: Handle) -> Function:
+    def function(self, function: Handle, of: Set[str] | None) -> Function:
         name = name_of(function) or self._operands[function]
         if (size := self._c.LLVMCountBasicBlocks(function)) > MOST_BLOCKS:
             raise HotorderError(
@@ -55,13 +59,14 @@ class _Reader:
             )
         blocks = capi.blocks_of(function)
         index = {block: i for i, block in enumerate(blocks)}
-        names = map(name_of, blocks)
+        names, source = map(name_of, blocks), self._debug.source(function)
+        details = self._details if of is None or name in of or source.name in of else {}
         return Function(
             name,
             tuple(name or f"%{i}" for i, name in enumerate(names)),
             tuple(tuple({index[v]: 0 for v in capi.targets_of(u)}) for u in blocks),
-            self._debug.source(function),
-            **{field: read(function, blocks) for field, read in self._details.items()},
+            source,
+            **{field: read(function, blocks) for field, read in details.items()},
         )
 
     def opcodes(self, _: Handle, blocks: list[Handle]) -> list[list[str]]:

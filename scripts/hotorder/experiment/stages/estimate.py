@@ -9,6 +9,7 @@ from typing import Any
 
 from hotorder.core.cfg import Module
 from hotorder.core.method import Method
+from hotorder.core.pairing import traces
 from hotorder.core.profile import Profiles
 from hotorder.experiment.artifacts import Builds, Cell, Counts, Estimates, flatten, save_estimates
 from hotorder.experiment.cells import prediction_cells, projection_cells
@@ -56,9 +57,18 @@ def estimate_cells(
     def read_reference(path: Path) -> tuple[Module, float]:
         return timed(partial(read_module, path, method.detail))
 
+    @cache
+    def training(path: Path) -> Profiles:
+        return counts.training(references[path], read_reference(path)[0])
+
+    ran = [traces(read_reference(path)[0], training(path)) for path in references]
+    wanted = set[str]().union(*ran) if references else None
+
     @lru_cache(maxsize=1)
     def read_target(path: Path) -> tuple[Module, float]:
-        return read_reference(path) if path in references else read_reference.__wrapped__(path)
+        if path in references:
+            return read_reference(path)
+        return timed(partial(read_module, path, method.detail, wanted))
 
     @lru_cache(maxsize=1)
     def predicted(path: Path) -> Any:
@@ -70,10 +80,7 @@ def estimate_cells(
         given: list[Any] = []
         if old:
             reference, more = read_reference(old)
-            given, read_s = (
-                [_fresh(reference), counts.training(references[old], reference)],
-                read_s + more,
-            )
+            given, read_s = [_fresh(reference), training(old)], read_s + more
         profiles, estimate_s = timed(partial(heuristic, *given, _fresh(target)))
         whole = completed(profiles, target, partial(predicted, new))
         return flatten(whole, target), (read_s, estimate_s)

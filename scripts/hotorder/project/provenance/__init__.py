@@ -14,6 +14,7 @@ from hotorder.project.provenance.places import Atlas
 from hotorder.project.provenance.shares import Shares
 from hotorder.project.provenance.sums import entry_claims, sum_claims
 from hotorder.project.provenance.trips import trip_claims
+from hotorder.project.provenance.unchanged import unchanged
 from hotorder.project.template import repaired
 
 CLAIMS = (entry_claims, sum_claims, branch_claims, trip_claims)
@@ -25,21 +26,31 @@ COLD = 1e-3
 
 
 def project(reference: Module, profiles: Profiles, target: Module) -> Profiles:
-    ran = [function for function in reference.values() if _ran(profiles[function.name])]
-    atlas = Atlas(ran, target.values())
-    old = [(Copies(function, atlas), profiles[function.name]) for function in ran]
-    warm = {frame.function for copies, _ in old for frame in copies.frames}
-    new = [Copies(f, atlas) for f in target.values() if atlas.source(f.source) in warm]
-    shares = Shares(old, new)
-    projected = {copies.function.name: _solve(copies, shares) for copies in new if _located(copies)}
+    ran = {name: function for name, function in reference.items() if _ran(profiles[name])}
+    originals = counterparts(reference, target)
+    pairs = {name: old for name, old in originals.items() if old.name in ran}
+    projected = {}
+    for name in unchanged(pairs, ran, target):
+        old = profiles[pairs[name].name]
+        projected[name] = Profile(target[name], old.blocks, old.edges)
+        del ran[pairs[name].name]
+    projected |= _by_origins(ran, profiles, [f for n, f in target.items() if n not in projected])
 
-    for name, original in counterparts(reference, target).items():
-        function, profile = target[name], profiles[original.name]
-        if name not in projected:
-            projected[name] = (
-                _by_looks(original, profile, function) if _ran(profile) else _cold(function)
-            )
+    for name in [name for name in originals if name not in projected]:
+        old, function = profiles[originals[name].name], target[name]
+        projected[name] = (
+            _by_looks(pairs[name], old, function) if name in pairs else _cold(function)
+        )
     return projected
+
+
+def _by_origins(ran: Module, profiles: Profiles, target: list[Function]) -> Profiles:
+    atlas = Atlas(ran.values(), target)
+    old = [(Copies(function, atlas), profiles[name]) for name, function in ran.items()]
+    warm = {frame.function for copies, _ in old for frame in copies.frames}
+    new = [Copies(f, atlas) for f in target if atlas.source(f.source) in warm]
+    shares = Shares(old, new)
+    return {copies.function.name: _solve(copies, shares) for copies in new if _located(copies)}
 
 
 def _located(copies: Copies) -> bool:
