@@ -18,9 +18,6 @@ from hotorder.llvm.capi import Handle
 
 RUNTIME = Path(__file__).with_suffix(".c")
 COUNTER_BYTES = 8
-SMALL = 2500 * COUNTER_BYTES
-"""Up to this size a good code generator wins back its time. No pass ever runs on the IR: that
-could change what a program with undefined behaviour does."""
 
 
 def instrument(path: Path, executable: Path, ldflags: Sequence[str] = ()) -> int:
@@ -33,12 +30,12 @@ def instrument(path: Path, executable: Path, ldflags: Sequence[str] = ()) -> int
         size = _add_counters(module)
         counting = Path(folder, "counting.bc")
         capi.write(module, counting)
-        effort = ["-O1", "-Xclang", "-disable-llvm-passes"] if size <= SMALL else ["-O0"]
+        # Even the code generator's -O1 can change what a program with undefined behaviour does.
         sources: list[str | Path] = [counting, "-xc", RUNTIME, "-xnone"]
         own = tools.library_folder()  # in a conda environment, zlib and libstdc++ lie there
         libraries = [*ldflags, "-lm", "-pthread", f"-L{own}", "-rpath", str(own)]
         driver = "clang++" if _is_cpp(module) else "clang"
-        tools.run(driver, "-w", *effort, *sources, "-o", executable, *libraries)
+        tools.run(driver, "-w", "-O0", *sources, "-o", executable, *libraries)
     return size
 
 
