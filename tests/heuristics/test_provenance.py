@@ -52,6 +52,12 @@ def test_unrolled_and_vector_copies_share_the_count_with_the_remainder(shop, lev
     assert ours["f"].blocks == truth["f"].blocks
 
 
+def test_a_vector_loop_is_not_counted_again_in_its_remainder(shop):
+    source = calling("for (int i = 0; i < n; i++)\n a[i] = b[i] + i;", "f(40 * ten);")
+    ours, truth = between(shop, source, "O1", "O3-full")
+    assert ours["f"].blocks == truth["f"].blocks
+
+
 def test_the_way_back_from_an_unrolled_loop(shop):
     source = calling("for (int i = 0; i < n; i++)\n a[i] = b[i] * 3 + i;", "f(ten);")
     ours, truth = between(shop, source, "O3", "O0")

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from functools import cached_property
+from itertools import permutations
 
 from hotorder.core.cfg import Function
 from hotorder.core.loops import Loop
@@ -46,6 +47,24 @@ class Copies:
     def depth(self, frame: Frame, blocks: Blocks) -> int:
         """How many of the frame's own loops lie around the deepest of `blocks`."""
         return max(map(self.nest.forest.depth, blocks)) - self._frame_depths[frame]
+
+    def misses_main_loop(self, blocks: Blocks) -> bool:
+        """Whether some of `blocks` are in a remainder loop, and none in the loop before it."""
+        loops = {self.nest.forest.innermost[block] for block in blocks} if self._mains else set()
+        return any(loops.isdisjoint(self._mains[loop]) for loop in loops & self._mains.keys())
+
+    @cached_property
+    def _mains(self) -> dict[Loop | None, set[Loop]]:
+        """For each remainder loop, those with a larger factor that hold the same instructions."""
+        factors, innermost = self.nest.factors, self.nest.forest.innermost
+        mains: dict[Loop | None, set[Loop]] = {}
+        for keys in self.frames.values() if max(factors.values(), default=1) > 1 else ():
+            for (_, kind), blocks in keys.items():
+                loops = factors.keys() & map(innermost.__getitem__, blocks)
+                for rest, main in permutations(loops, 2) if kind != "jump" else ():
+                    if rest.parent is main.parent and factors[rest] < factors[main]:
+                        mains.setdefault(rest, set()).add(main)
+        return mains
 
     @cached_property
     def _frame_depths(self) -> dict[Frame, int]:

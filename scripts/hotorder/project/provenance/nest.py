@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from hotorder.core.cfg import Edge, Function, Origin
+from hotorder.core.cfg import NOWHERE, Edge, Function, Origin
 from hotorder.core.loops import Loop, find_loops
 from hotorder.project.provenance.places import Atlas
 
@@ -68,6 +68,7 @@ class Nest:
         """Unrolling notes it on the test. The vectorizer notes it on all but its own counter."""
         *body, (_, test) = self._function.origins[self.exits[loop][0]]
         factor, inherited = test.factor, self.inherited[loop]
-        if factor <= inherited and {("add", test), ("icmp", test)} <= set(body):
+        counted = ("icmp", test) in body and not {("add", test), ("add", NOWHERE)}.isdisjoint(body)
+        if factor <= inherited and counted:
             factor = min((o.factor for name, o in body if o.line and name in MEMORY), default=1)
         return max(factor // inherited, 1)

@@ -1,7 +1,7 @@
 """The main claim: the copies of a source instruction together run as often as it did."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from heapq import nlargest
 from typing import Any
 
@@ -66,6 +66,8 @@ def _weight(target: Copies, frame: Frame, key: Key, seen: list[Witness]) -> floa
         return 0  # whatever a pass adds around a branch borrows its location
     if len({copies.nest.top_tests.isdisjoint(blocks) for copies, _, blocks in sides}) > 1:
         return 0  # rotation peels the first run of a header, which may then be folded away
+    if any(copies.misses_main_loop(blocks) for copies, _, blocks in sides):
+        return 0  # it was merged or rewritten there
     if kind == "branch" and all(max(blocks.values()) == 1 for *_, blocks in sides):
         ours, *theirs = (copies.depth(frame, blocks) for copies, frame, blocks in sides)
         if ours not in theirs:
@@ -88,6 +90,7 @@ def _complete(claims: list[Claim], forest: Forest) -> list[Claim]:
     """Of two sums with one total, where one spans the other's blocks or loops, drop the weaker.
 
     Either an instruction was dead in one copy of its block, or one strayed into another block.
+    None strays into an unrolled or vector loop.
     """
     if not claims[0].total or all(len(claim.terms) == 1 for claim in claims):
         return claims
@@ -100,5 +103,9 @@ def _complete(claims: list[Claim], forest: Forest) -> list[Claim]:
     nested = (
         (a, b) for a in votes for b in spread if a < b or (len(a) > 1 and loops[a] < loops[b])
     )
-    beaten = {a if votes[a] <= votes[b] else b for a, b in nested}
+    beaten = {a if votes[a] <= votes[b] or _repeats(b - a) else b for a, b in nested}
     return [claim for ours, claim in zip(terms, claims, strict=True) if ours not in beaten]
+
+
+def _repeats(terms: Iterable[tuple[int, float]]) -> bool:
+    return any(factor > 1 for _, factor in terms)
