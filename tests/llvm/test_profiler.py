@@ -124,3 +124,11 @@ def test_a_failed_run_is_never_read_as_zeros(shop, body, reason):
 def test_a_program_that_never_counted_is_an_error():
     with pytest.raises(api.HotorderError, match="did not start"):
         execute(["true"], 4096, os.environ)
+
+
+def test_a_call_counts_though_it_has_no_effect_and_its_result_is_not_used(shop):
+    source = """
+        volatile unsigned start = 7;
+        __attribute__((noinline)) int f(unsigned n) { while (1) { if (n == 1) return 0; n /= 2; } }
+        int main(void) { f(start); }"""
+    assert shop.profile(source, "O1")["f"].blocks[0] == 1

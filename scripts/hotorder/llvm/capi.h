@@ -36,6 +36,14 @@ unsigned LLVMGetNumSuccessors(Ref terminator);
 Ref LLVMGetSuccessor(Ref terminator, unsigned index);
 Ref LLVMGetSwitchCaseValue(Ref instruction, unsigned successor); /* from LLVM 22 on */
 
+Ref LLVMGetFirstUse(Ref value);
+Ref LLVMGetNextUse(Ref use);
+Ref LLVMGetUser(Ref use);
+Ref LLVMIsACallInst(Ref value);
+unsigned LLVMGetEnumAttributeKindForName(const char *name, size_t size);
+void LLVMRemoveEnumAttributeAtIndex(Ref function, int index, unsigned kind);
+void LLVMRemoveCallSiteEnumAttribute(Ref call, int index, unsigned kind);
+
 /* Values and types */
 const char *LLVMGetValueName(Ref value);
 char *LLVMPrintValueToString(Ref value);

@@ -64,6 +64,7 @@ def _add_counters(module: Handle) -> int:
     numbers = (c.LLVMConstInt(word, number, False) for number in count(1))
 
     for function in capi.definitions(module):
+        _forget_purity(function)
         counters = 0
         for block, ways in _entrances(function, numbers).items():
             first = c.LLVMGetFirstInstruction(block)
@@ -88,6 +89,16 @@ def _add_counters(module: Handle) -> int:
     told = c.LLVMAddGlobal(module, word, b"__hotorder_size")
     c.LLVMSetInitializer(told, c.LLVMConstInt(word, size, False))
     return size
+
+
+def _forget_purity(function: Handle) -> None:
+    """It now writes memory. The code generator would drop a call whose result is not used."""
+    c = capi.library()
+    kind, whole = c.LLVMGetEnumAttributeKindForName(b"memory", 6), -1
+    c.LLVMRemoveEnumAttributeAtIndex(function, whole, kind)
+    users = map(c.LLVMGetUser, capi.chain(c.LLVMGetFirstUse(function), c.LLVMGetNextUse))
+    for call in filter(c.LLVMIsACallInst, users):
+        c.LLVMRemoveCallSiteEnumAttribute(call, whole, kind)
 
 
 def _entrances(

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from functools import cached_property
-from itertools import permutations
 
 from hotorder.core.cfg import Function
 from hotorder.core.loops import Loop
@@ -49,21 +48,25 @@ class Copies:
         return max(map(self.nest.forest.depth, blocks)) - self._frame_depths[frame]
 
     def misses_main_loop(self, blocks: Blocks) -> bool:
-        """Whether some of `blocks` are in a remainder loop, and none in the loop before it."""
+        """Whether some of `blocks` are in a remainder loop, and none in its main loop."""
         loops = {self.nest.forest.innermost[block] for block in blocks} if self._mains else set()
-        return any(loops.isdisjoint(self._mains[loop]) for loop in loops & self._mains.keys())
+        return any(self._mains[loop] not in loops for loop in loops & self._mains.keys())
 
     @cached_property
-    def _mains(self) -> dict[Loop | None, set[Loop]]:
-        """For each remainder loop, those with a larger factor that hold the same instructions."""
+    def _mains(self) -> dict[Loop | None, Loop]:
+        """The main loop of each remainder, told by the stores and values that both hold."""
         factors, innermost = self.nest.factors, self.nest.forest.innermost
-        mains: dict[Loop | None, set[Loop]] = {}
-        for keys in self.frames.values() if max(factors.values(), default=1) > 1 else ():
-            for (_, kind), blocks in keys.items():
-                loops = factors.keys() & map(innermost.__getitem__, blocks)
-                for rest, main in permutations(loops, 2) if kind != "jump" else ():
-                    if rest.parent is main.parent and factors[rest] < factors[main]:
-                        mains.setdefault(rest, set()).add(main)
+        families = {
+            frozenset(factors.keys() & map(innermost.__getitem__, blocks))
+            for keys in (self.frames.values() if max(factors.values(), default=1) > 1 else ())
+            for (_, kind), blocks in keys.items()
+            if kind in ("store", "value") and len(blocks) > 1
+        }
+        mains: dict[Loop | None, Loop] = {}
+        for family in sorted(sorted(loop.header for loop in family) for family in families):
+            for version in self.nest.versions([*filter(None, map(innermost.__getitem__, family))]):
+                for loop in version:
+                    mains[loop] = max(mains.get(loop, loop), *version, key=factors.__getitem__)
         return mains
 
     @cached_property

@@ -1,12 +1,15 @@
 """What the optimizer did to the loops of a function."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 from hotorder.core.cfg import NOWHERE, Edge, Function, Origin
 from hotorder.core.loops import Loop, find_loops
 from hotorder.project.provenance.places import Atlas
 
 MEMORY = ("load", "store")
+REACH = 8
+"""A loop's remainder is no more blocks away than this."""
 
 
 class Nest:
@@ -40,6 +43,27 @@ class Nest:
         return [
             (header, v) for v in self._function.successors[header] if self.forest.holds(loop, v)
         ]
+
+    def versions(self, loops: list[Loop]) -> list[list[Loop]]:
+        """Each main loop with its remainders. Unswitching leaves several such side by side."""
+        by_header = {loop.header: loop for loop in loops}
+        version = {loop: [loop] for loop in loops}
+        for loop in loops if len({self.factors[loop] for loop in loops}) > 1 else ():
+            for other in filter(None, map(by_header.get, self._after(loop))):
+                ours, theirs = ({self.factors[x] for x in version[y]} for y in (loop, other))
+                if ours.isdisjoint(theirs):
+                    both = version[loop] + version[other]
+                    version |= dict.fromkeys(both, both)
+        return [members for loop, members in version.items() if members[0] is loop]
+
+    def _after(self, loop: Loop) -> Iterator[int]:
+        """The blocks that closely follow a loop, nearest first, up to the next loops."""
+        forest, successors = self.forest, self._function.successors
+        front = {v for v in successors[self.exits[loop][0]] if not forest.holds(loop, v)}
+        for _ in range(REACH):
+            yield from sorted(front)
+            outside = (u for u in front if forest.innermost[u] is loop.parent)
+            front = {v for u in outside for v in successors[u] if not forest.is_back_edge(u, v)}
 
     def _tests_first(self, loop: Loop) -> bool:
         successors, bodies = self._function.successors, self._function.origins

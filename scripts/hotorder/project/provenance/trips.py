@@ -15,8 +15,6 @@ from hotorder.project.provenance.nest import MEMORY, Nest
 from hotorder.project.provenance.places import Site, kind_of
 from hotorder.project.provenance.shares import Witness, Witnesses
 
-REACH = 8
-"""A loop's remainder is no more blocks away than this."""
 SLACK = 4
 """By what factor one copy of a loop may outrun the mean of trips an entry."""
 
@@ -48,7 +46,7 @@ def _family_claims(target: Copies, loops: list[Loop], originals: Originals) -> I
 
     whole: Terms = {}
     size = sum(factor * part.trips for factor, part in work.items())
-    versions = [loops] if copied else _versions(target, loops)
+    versions = [loops] if copied else nest.versions(loops)
     for version in versions:
         factors = {nest.factors[loop] for loop in version}
         dealt = work if copied else deal(work, sorted(factors, reverse=True), guarded)
@@ -114,26 +112,6 @@ def _originals(witnesses: list[Witness], site: Site) -> Originals:
             if (loop := nest.forest.innermost[block]) and block in nest.exits.get(loop, ()):
                 found[witness.frame, loop] = witness, loop
     return list(found.values())
-
-
-def _versions(copies: Copies, loops: list[Loop]) -> list[list[Loop]]:
-    """Each main loop with its remainders. Unswitching leaves several such side by side."""
-    nest, successors = copies.nest, copies.function.successors
-    by_header = {loop.header: loop for loop in loops}
-    version = {loop: [loop] for loop in loops}
-    for loop in loops if len({nest.factors[loop] for loop in loops}) > 1 else ():
-        front = {v for v in successors[nest.exits[loop][0]] if not nest.forest.holds(loop, v)}
-        for _ in range(REACH):
-            for other in (by_header[block] for block in sorted(front & by_header.keys())):
-                factors = ({nest.factors[member] for member in version[x]} for x in (loop, other))
-                if set.isdisjoint(*factors):
-                    both = version[loop] + version[other]
-                    version |= dict.fromkeys(both, both)
-            outside = (u for u in front if nest.forest.innermost[u] is loop.parent)
-            front = {
-                v for u in outside for v in successors[u] if not nest.forest.is_back_edge(u, v)
-            }
-    return [members for loop, members in version.items() if members[0] is loop]
 
 
 def _times(terms: Terms, factor: float) -> Terms:
