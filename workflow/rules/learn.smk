@@ -1,12 +1,5 @@
-import re
-
 # Nothing is ever trained on cBench, which is kept for judging.
 TRAINING = "open" if SETTINGS.suite == "cbench" else SETTINGS.suite
-TRAINING_PROGRAMS = [  # those outside the default selection too
-    program
-    for program in SETTINGS.open(TRAINING).programs
-    if TRAINING != SETTINGS.suite or program in (config["programs"] or [program])
-]
 
 
 rule examples:
@@ -30,13 +23,15 @@ rule examples:
 
 rule model:
     input:
-        found=expand(rules.examples.output.found, suite=TRAINING, program=TRAINING_PROGRAMS),
+        found=lambda wildcards: expand(
+            rules.examples.output.found, **wildcards, program=SETTINGS.training(wildcards.suite)
+        ),
     output:
         model=RESULTS / "model.ubj",
     log:
         LOGS / "model.log",
     wildcard_constraints:
-        suite=re.escape(TRAINING),
+        suite="(?!cbench/)[^/]+",
     conda:
         ENVIRONMENT
     resources:
@@ -44,20 +39,22 @@ rule model:
         runtime=60,
     params:
         stage=stage("stages.learn:train"),
-        families=[SETTINGS.open(TRAINING).family(program) for program in TRAINING_PROGRAMS],
+        families=lambda wildcards: list(SETTINGS.training(wildcards.suite).values()),
     script:
         STAGE
 
 
 rule models:
     input:
-        found=expand(rules.examples.output.found, suite=TRAINING, program=TRAINING_PROGRAMS),
+        found=lambda wildcards: expand(
+            rules.examples.output.found, **wildcards, program=SETTINGS.training(wildcards.suite)
+        ),
     output:
         **table_files("models", "The learned predictor"),
     log:
         LOGS / "tables/models.log",
     wildcard_constraints:
-        suite=re.escape(TRAINING),
+        suite="(?!cbench/)[^/]+",
     conda:
         ENVIRONMENT
     resources:
@@ -65,7 +62,7 @@ rule models:
         runtime=60,
     params:
         stage=stage("report.models:table"),
-        families=[SETTINGS.open(TRAINING).family(program) for program in TRAINING_PROGRAMS],
+        families=lambda wildcards: list(SETTINGS.training(wildcards.suite).values()),
     script:
         STAGE
 

@@ -70,6 +70,12 @@ class Settings:
     def families(self, suite: str) -> dict[str, str]:
         return {program: self.open(suite).family(program) for program in self.programs(suite)}
 
+    def training(self, suite: str) -> dict[str, str]:
+        """The family of each program to train on, those outside the default selection too."""
+        chosen = self._config["programs"] if suite == self.suite else []
+        programs = self.open(suite).programs
+        return {p: self.open(suite).family(p) for p in programs if p in (chosen or programs)}
+
     def describe(self, suite: str) -> dict[str, Any]:
         """The choices and the checksums behind a suite's results, with no path of this machine."""
         if suite not in self._locations:

@@ -21,10 +21,11 @@ LABELLED = 16
 def against_llvm(
     suite: str, rows: list[Path], csv: Path, markdown: Path, latex: Path, png: Path, pdf: Path
 ) -> None:
-    groups = _rows(rows).groupby("heuristic")
+    scored = _rows(rows)
+    groups, programs = scored.groupby("heuristic"), scored["program"].nunique()
     frame = groups[list(METRICS)].mean().assign(functions=groups.size())
     frame = frame.sort_values("distinct", ascending=False).rename(index=label).reset_index()
-    title = f"Against the weights that LLVM carries through O3, on {len(rows)} programs"
+    title = f"Against the weights that LLVM carries through O3, on {programs} programs"
     note = (
         f"Mean accuracy in percent. {FROM_O0} `carried` is LLVM's own weights, and "
         "`provenance+carried` (ours) has them as further evidence; the others do not see them."
@@ -65,7 +66,7 @@ def along_pipeline(
     damage = 0 - accuracy.diff().groupby(passes).sum().round(2)
     damage = damage[damage.abs().max(axis=1) > 0].sort_values("carried", ascending=False)
     frame = damage.join(passes.value_counts().rename("runs")).reset_index()
-    title = f"Accuracy along the O3 pipeline, on {len(rows)} programs"
+    title = f"Accuracy along the O3 pipeline, on {scored['program'].nunique()} programs"
     note = (
         f"Points of distinct accuracy lost over all runs of each pass. {FROM_O0} `carried` is "
         "LLVM's own weights. Passes that change no graph and no weight are not listed."
