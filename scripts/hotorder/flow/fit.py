@@ -66,9 +66,10 @@ def fit(graph: Graph, claims: Sequence[Claim], parts: int = 1) -> Profile:
     counts = [floor(value * parts + 0.501) for value in values]
     blocks = [counts[variable[block]] for block in range(len(graph))]
     profile = Profile(graph, blocks, {edge: counts[variable[edge]] for edge in graph.edges})
-    if not profile.is_conserved():
+    if profile.is_conserved():
+        profile = join_islands(profile)
+    else:
         profile = repair(graph, dict(enumerate(blocks)), profile.edges)
-    profile = join_islands(profile)
     return profile.scaled(1 / parts) if parts > 1 else profile
 
 
