@@ -36,7 +36,7 @@ llm:
   prompt_tokens: 100000 # a longer prompt is not sent
   reply_tokens: 16384 # as in the thesis
   concurrency: 4
-  retries: 5 # after a rate limit, a server error or a time-out
+  retries: 5 # after a rate limit, a server error, a time-out or an aborted reply
   seconds: 600 # to wait for one reply
 
 # What one run of a program may use. A run past a limit is listed in programs.csv and left out.

@@ -11,13 +11,14 @@ class Model(ThreadingHTTPServer):
     """A chat endpoint on the loopback interface, which ranks blocks backwards.
 
     A test may set `behave(blocks)` to return `reply(...)`, `(status, body)`, or None to hang up.
+    It may set `usage(prompt)` to return what the server says of the prompt's tokens.
     """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests, self.headers, self.answered = [], [], Counter()
-        self.behave = self.well
+        self.behave, self.usage = self.well, lambda _: {}
 
     def well(self, blocks):
         return self.ranking(blocks[::-1])
@@ -40,6 +41,8 @@ class Handler(BaseHTTPRequestHandler):
         blocks = json.loads(re.search(r"blocks to rank are (\[.*\])", prompt)[1])
         if response := self.server.behave(blocks):
             status, body = response
+            if "usage" in body:
+                body["usage"] |= self.server.usage(prompt)
             self.server.answered[prompt] += status == 200
             self.send_response(status)
             self.send_header("Content-Type", "application/json")

@@ -91,6 +91,7 @@ BAD = [
     (lambda m: m.reply(None, refusal="No."), Status.REFUSED),
     (lambda m: m.reply(None, "content_filter"), Status.REFUSED),
     (lambda m: (400, {"error": {"code": "content_filter"}}), Status.REFUSED),
+    (lambda m: (400, {"error": {"code": "invalid_prompt"}}), Status.REFUSED),
     (lambda m: (400, {"error": {"code": "context_length_exceeded"}}), Status.TOO_LONG),
     (lambda m: (400, {"error": {"type": "exceed_context_size_error"}}), Status.TOO_LONG),
     (lambda m: (413, "too large"), Status.TOO_LONG),
@@ -163,11 +164,92 @@ def test_a_quoted_key_is_neither_shown_nor_stored(ask, model, monkeypatch, tmp_p
     assert KEY not in next(tmp_path.iterdir()).read_text()
 
 
-def test_an_openai_account_in_the_environment_is_not_sent(ask, model, monkeypatch):
-    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+@pytest.mark.parametrize("ours", ["", "our-own-key"])
+def test_nothing_of_another_tool_in_the_environment_is_sent(ask, model, monkeypatch, shop, ours):
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID", "WEBHOOK_SECRET"):
         monkeypatch.setenv(f"OPENAI_{name}", KEY)
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"authorization: Bearer {KEY}\nX-Team: {KEY}")
+    monkeypatch.setenv("HOME", str(shop.write(".netrc", f"default login me password {KEY}").parent))
+    monkeypatch.setenv("HOTORDER_LLM_KEY", ours)
     ask(questions(1))
     assert KEY not in str(model.headers[0])
+    assert model.headers[0].get_all("Authorization") == [f"Bearer {ours or 'none'}"]
+    assert KEY in os.environ["OPENAI_CUSTOM_HEADERS"]
+
+
+LONG = [Question(Function("f", ("a", "b"), ((1,), ()), text="  %i = add i32 %j, 1\n" * 500))]
+
+
+@pytest.mark.parametrize(
+    "count",
+    [
+        lambda n: min(n // 3, 1000),
+        lambda n: min(n // 2, 4095),  # it lost only a quarter
+        lambda n: n // 3 % 1000 + 200,  # whole chunks are dropped
+    ],
+)
+def test_a_prompt_that_the_server_cut_in_silence_is_too_long(ask, model, count):
+    model.usage = lambda prompt: {"prompt_tokens": count(len(prompt))}
+    statuses = [answer.status for answer in ask(questions(1) + LONG)]
+    assert statuses == [Status.VALID, Status.TOO_LONG]
+    model.requests.clear()
+    assert ask(LONG)[0].status is Status.TOO_LONG
+    assert not model.requests
+
+
+@pytest.mark.parametrize(
+    ("usage", "requests"),
+    [
+        (lambda n: {"prompt_tokens": n // 4}, 1),
+        (lambda n: {"prompt_tokens": 0}, 1),
+        (lambda n: {"prompt_tokens": None, "prompt_tokens_details": None}, 1),
+        (lambda n: {"prompt_tokens": 50, "cache_read_input_tokens": n // 3}, 1),
+        (lambda n: {"prompt_tokens": 50, "prompt_tokens_details": {"cached_tokens": n // 3}}, 1),
+        (lambda n: {"prompt_tokens": n // 6}, 2),
+        (lambda n: {"prompt_tokens": 4096 + (n - len(LONG[0].prompt())) // 3}, 2),
+    ],
+)
+def test_a_prompt_that_was_read_whole_is_not_too_long(ask, model, usage, requests):
+    model.usage = lambda prompt: usage(len(prompt))
+    assert ask(LONG)[0].status is Status.VALID
+    assert len(model.requests) == requests
+
+
+def test_a_server_that_does_not_count_its_cached_prefix_cut_nothing(ask, model):
+    seen = LONG[0].prompt()[:-300]
+    model.usage = lambda prompt: {"prompt_tokens": len(prompt.removeprefix(seen)) // 3}
+    assert ask(LONG)[0].status is Status.VALID
+
+
+@pytest.mark.parametrize("reason", ["abort", "error"])
+def test_an_interrupted_reply_is_asked_again_and_never_kept(ask, model, tmp_path, reason):
+    model.behave = lambda _: model.reply('{"ranking": [', reason)
+    with pytest.raises(HotorderError, match=f"finish_reason `{reason}`"):
+        ask(questions(1), retries=2)
+    with pytest.raises(HotorderError, match=r"llm.max_requests = 2"):
+        ask(questions(1), max_requests=2)
+    assert (len(model.requests), list(tmp_path.iterdir())) == (5, [])
+    model.behave = lambda b: model.well(b) if model.requests[6:] else model.reply(None, reason)
+    assert ask(questions(1))[0].status is Status.VALID
+
+
+def test_a_reasoning_model_is_asked_in_its_terms_and_still_capped(ask, model):
+    def reason(blocks):
+        for name in filter(model.requests[-1].__contains__, ("max_tokens", "temperature")):
+            message = f"Unsupported parameter: '{name}' is not supported with this model."
+            return 400, {"error": {"message": message, "param": name}}
+        return model.well(blocks)
+
+    model.behave = reason
+    assert {a.status for a in ask(questions(3), concurrency=1, reply_tokens=99)} == {Status.VALID}
+    assert [r.get("max_completion_tokens") for r in model.requests] == [None, 99, 99, 99, 99]
+
+
+def test_a_cap_that_is_too_large_is_not_dropped(ask, model):
+    model.behave = lambda _: (400, {"error": {"message": "max_tokens is too large"}})
+    with pytest.raises(HotorderError, match="max_tokens is too large"):
+        ask(questions(1))
+    assert len(model.requests) == 1
 
 
 def test_nothing_is_asked_if_it_cannot_be_kept(ask, model, tmp_path):

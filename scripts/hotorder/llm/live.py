@@ -1,5 +1,6 @@
 """All the questions of a run: each different one is asked once, within the caps."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
@@ -11,7 +12,7 @@ from tqdm import tqdm
 from hotorder.core.errors import HotorderError
 from hotorder.llm.answers import Answer, Status, judge_text
 from hotorder.llm.cache import Cache
-from hotorder.llm.client import Client
+from hotorder.llm.client import Client, Interrupted
 from hotorder.llm.options import Service
 from hotorder.llm.prompts import Question, estimated_tokens
 
@@ -22,6 +23,7 @@ class _Request(NamedTuple):
     question: Question
     path: Path
     tokens: int
+    retries: int = 0
 
 
 def ask(
@@ -60,41 +62,51 @@ def _answer(request: _Request, cache: Cache) -> Answer:
 
 def _send(requests: list[_Request], service: Service, cache: Cache) -> None:
     """Fill the cache. On an error or at a cap, the requests under way still end and are kept."""
-    running: dict[Future[int], int] = {}
-    committed = 0  # tokens used, and those that the running requests could use
+    waiting = deque(requests)
+    running: dict[Future[int], _Request] = {}
+    sent = used = 0
 
     def send(request: _Request) -> int:
         reply = client.send(request.question.prompt())
         cache.save(request.path, reply)
         return reply.tokens
 
-    def settle() -> None:
-        nonlocal committed
-        for future in wait(running, return_when=FIRST_COMPLETED).done:
-            committed += future.result() - running.pop(future)
-            progress.update()
+    def cap_in_the_way() -> str | None:
+        most = sum(r.tokens + service.reply_tokens for r in [*running.values(), waiting[0]])
+        if sent == service.max_requests:
+            return "max_requests"
+        return "max_tokens" if used + most > service.max_tokens else None
+
+    def settle(future: Future[int], request: _Request) -> int:
+        """The tokens that it used. An interrupted request goes to the back of the queue."""
+        try:
+            tokens = future.result()
+        except Interrupted as error:
+            if request.retries == service.retries:
+                raise HotorderError(
+                    f"{service.endpoint} keeps ending a reply with the finish_reason `{error}`; "
+                    "the other replies so far are kept"
+                ) from None
+            waiting.append(request._replace(retries=request.retries + 1))
+            return error.tokens
+        progress.update()
+        return tokens
 
     with (
         closing(Client(service)) as client,
         ThreadPoolExecutor(service.concurrency) as pool,
         tqdm(total=len(requests), unit="request", disable=None) as progress,
     ):
-        cap, left = "max_requests", len(requests)
-        for request in requests[: service.max_requests]:
-            most = request.tokens + service.reply_tokens
-            while running and (
-                len(running) == service.concurrency or committed + most > service.max_tokens
-            ):
-                settle()
-            if committed + most > service.max_tokens:
-                cap = "max_tokens"
-                break
-            running[pool.submit(send, request)] = most
-            committed, left = committed + most, left - 1
-        while running:
-            settle()
-    if left:
-        raise HotorderError(
-            f"stopped at llm.{cap} = {getattr(service, cap):,} with {left:,} requests to go; "
-            "the replies so far are kept, so raise the cap or run again"
-        )
+        while waiting or running:
+            if waiting and len(running) < service.concurrency and not cap_in_the_way():
+                request = waiting.popleft()
+                running[pool.submit(send, request)] = request
+                sent += 1
+            elif running:
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    used += settle(future, running.pop(future))
+            elif cap := cap_in_the_way():
+                raise HotorderError(
+                    f"stopped at llm.{cap} = {getattr(service, cap):,} with {len(waiting):,} "
+                    "requests to go; the replies so far are kept, so raise the cap or run again"
+                )
