@@ -25,6 +25,7 @@ include: "workflow/rules/tables.smk"
 include: "workflow/rules/review.smk"
 include: "workflow/rules/studies.smk"
 include: "workflow/rules/stale.smk"
+include: "workflow/rules/generated.smk"
 include: "workflow/rules/benchmark.smk"
 
 

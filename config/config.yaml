@@ -39,6 +39,12 @@ llm:
   retries: 5 # after a rate limit, a server error, a time-out or an aborted reply
   seconds: 600 # to wait for one reply
 
+# The programs of `snakemake generated` (docs/generated.md).
+generated:
+  first_seed: 0
+  count: 2000
+  shrink: 3 # how many of the worst failures of `project`, and of `refresh`, to shrink
+
 # What one run of a program may use. A run past a limit is listed in programs.csv and left out.
 limits:
   seconds: 300 # of CPU time; a run that sleeps is stopped after ten times as long

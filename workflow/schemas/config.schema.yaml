@@ -34,6 +34,13 @@ properties:
       concurrency: {$ref: "#/$defs/positive"}
       retries: {$ref: "#/$defs/count"}
       seconds: {$ref: "#/$defs/positive"}
+  generated:
+    type: object
+    additionalProperties: false
+    properties:
+      first_seed: {$ref: "#/$defs/count"}
+      count: {$ref: "#/$defs/positive"}
+      shrink: {$ref: "#/$defs/count"}
   limits:
     type: object
     additionalProperties: false

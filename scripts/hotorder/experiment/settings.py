@@ -16,7 +16,7 @@ from hotorder.predict import PREDICTORS
 from hotorder.project import PROJECTORS
 
 FETCHED_CBENCH = "resources/cBench"
-RESERVED = {"benchmark", "reference", "stale"}
+RESERVED = {"benchmark", "generated", "reference", "stale"}
 """The folders of results/ that are no suite's."""
 PLACEHOLDER = re.compile(r"[{}]|<[a-z][a-z0-9_]*>")
 REGISTRIES = {"hotorder.predict", "hotorder.project"}
