@@ -1,12 +1,16 @@
-# Real C libraries from pinned source archives, unpatched. The drivers in open/ are ours, and the first line of each
-# names its arguments. Every program has 20 runs, of which the first is the training input.
+# Real C and C++ libraries from pinned source archives, unpatched. The drivers in open/ are ours, and the first line
+# of each names its arguments. Every program has 20 runs, of which the first is the training input.
 
 archives:
   brotli: {package: brotli, version: "1.2.1", sha256: 02b2f7b5a83485efe448a44ddf7983def05c3bb1dcf917d4f7154070260e13de}
+  clipper: {package: pyclipper, version: "1.4.0", sha256: 9882bd889f27da78add4dd6f881d25697efc740bf840274e749988d25496c8e1}
   cmark: {package: cmarkgfm, version: "2025.10.22", sha256: 5bec61007b65b919488442c838c58a6c8bf4741f5103c593b2ef180d39818eda}
+  jsonnet: {package: jsonnet, version: "0.22.0", sha256: eae5d9bf23c778baad39390f88c13c03b2090dfb5dfa148d6e217df8c1448258}
+  kiwi: {package: kiwisolver, version: "1.5.1", sha256: f1303ef2eec81262a4b708c3e858afe58d7c75ad91c1c05266eda7673369859a}
   lmdb: {package: lmdb, version: "3.0.0", sha256: 06dda0723545e14d56ac7dcd6f582d9922c2ed5e16f1c3f8d0e670a96ec2ee65}
   lua: {package: lupa, version: "2.8", sha256: d8022641b9ec8ecf2c5ecbe9f47e5a70e0b87c4b5ae921b92cb02a638e0acd08}
   lz4: {package: lz4, version: "4.4.5", sha256: 5f0b9e53c1e82e88c10d7c180069363980136b9d7a8306c4dca4f760d60c39f0}
+  marisa: {package: marisa-trie, version: "1.4.2", sha256: 036bea00b28251e9842d91c3cd1a065038b3cd2c499a65c4201c454388d2eb5f}
   miniaudio: {package: miniaudio, version: "1.71", sha256: ff51e2887bb673e2e757752b586b3dc924d59aa5fbcae9bbc45f4a111bd3262b}
   monocypher: {package: pymonocypher, version: "4.0.3.5", sha256: b6f96c4fa56212a7c13aee8fc27a89d7531b622ce8aabbd6e82a9d2e93071d71}
   spng: {package: pyspng, version: "0.1.4", sha256: c715f97caf46c7d2fe1cd473114e36c7bba7d9a4ef6575b46e0e53de9354759a}
@@ -290,3 +294,104 @@ programs:
       - {args: "{input} 40 3", inputs: *scripts}
       - {args: "{input} 400 4", inputs: *scripts}
       - {args: "{input} 3000 5", inputs: *scripts}
+
+  # C++, with templates, exceptions and the standard containers.
+
+  kiwi:
+    default: false
+    sources: [open/kiwi.cpp]  # the library is all in headers
+    include: ["@kiwi"]
+    cflags: [-std=c++17, -ffp-contract=off]
+    runs:
+      - args: 1 40 60
+      - args: 2 40 5
+      - args: 3 40 200
+      - args: 4 40 20
+      - args: 5 12 60
+      - args: 6 12 5
+      - args: 7 12 200
+      - args: 8 12 20
+      - args: 9 25 60
+      - args: 10 25 5
+      - args: 11 25 200
+      - args: 12 25 20
+      - args: 13 60 60
+      - args: 14 60 5
+      - args: 15 60 200
+      - args: 16 60 20
+      - args: 17 33 60
+      - args: 18 33 5
+      - args: 19 33 200
+      - args: 20 33 20
+
+  clipper:
+    default: false
+    sources: ["@clipper/src/clipper.cpp", open/clipper.cpp]
+    include: ["@clipper/src"]
+    cflags: [-std=c++17, -ffp-contract=off]
+    runs:
+      - args: 1 60 20 1 0
+      - args: 2 60 20 0 1
+      - args: 3 60 20 2 0
+      - args: 4 60 20 3 1
+      - args: 5 25 50 1 1
+      - args: 6 25 50 0 0
+      - args: 7 25 50 2 1
+      - args: 8 25 50 3 0
+      - args: 9 100 5 1 0
+      - args: 10 100 5 0 1
+      - args: 11 100 5 2 0
+      - args: 12 100 5 3 1
+      - args: 13 40 12 1 1
+      - args: 14 40 12 0 0
+      - args: 15 40 12 2 1
+      - args: 16 40 12 3 0
+      - args: 17 14 80 1 0
+      - args: 18 14 80 0 1
+      - args: 19 14 80 2 0
+      - args: 20 14 80 3 1
+
+  marisa:
+    default: false
+    sources: ["@marisa/marisa-trie/lib/marisa/**/*.cc", open/marisa.cpp]
+    include: ["@marisa/marisa-trie/include", "@marisa/marisa-trie/lib"]
+    cflags: [-std=c++17]
+    runs:
+      - {args: "{input} 3 weight", inputs: *texts}
+      - {args: "{input} 1 label", inputs: *texts}
+      - {args: "{input} 5 label", inputs: *medium}
+      - {args: "{input} 2 weight", inputs: *medium}
+
+  jsonnet:  # its formatter; the interpreter needs a header that the build generates
+    default: false
+    sources:
+      - "@jsonnet/core/formatter.cpp"
+      - "@jsonnet/core/lexer.cpp"
+      - "@jsonnet/core/parser.cpp"
+      - "@jsonnet/core/pass.cpp"
+      - "@jsonnet/core/string_utils.cpp"
+      - open/jsonnet.cpp
+    include: ["@jsonnet/core", "@jsonnet/include"]
+    cflags: [-std=c++17]
+    files: ["@jsonnet/stdlib/std.jsonnet"]
+    runs:
+      - args: 1 60 4 2 std.jsonnet
+      - args: 2 60 4 4
+      - args: 3 60 4 0
+      - args: 4 60 4 3
+      - args: 5 200 1 2
+      - args: 6 200 1 4
+      - args: 7 200 1 0
+      - args: 8 200 1 3 std.jsonnet
+      - args: 9 15 7 2
+      - args: 10 15 7 4
+      - args: 11 15 7 0
+      - args: 12 15 7 3
+      - args: 13 100 3 2
+      - args: 14 100 3 4
+      - args: 15 100 3 0 std.jsonnet
+      - args: 16 100 3 3
+      - args: 17 40 5 2
+      - args: 18 40 5 4
+      - args: 19 40 5 0
+      - args: 20 40 5 3
