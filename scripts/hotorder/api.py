@@ -11,28 +11,31 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from hotorder.core import profile_file
-from hotorder.core.cfg import Detail, Graph
+from hotorder.core.cfg import Detail
 from hotorder.core.errors import HotorderError
 from hotorder.core.files import write_text
 from hotorder.core.method import Method
 from hotorder.core.pairing import traces
-from hotorder.core.profile import Profile, Profiles, align
+from hotorder.core.profile import Kind, Profile, Profiles, Scope, align, is_per_call, total
 from hotorder.explain.branches import Miss, as_csv, ranked
 from hotorder.llvm import build as recipe
 from hotorder.llvm.instrument import instrument, to_profiles
 from hotorder.llvm.read import read_module
 from hotorder.predict import DEFAULT_PREDICTOR, PREDICTORS
 from hotorder.project import DEFAULT_PROJECTOR, PROJECTORS
+from hotorder.project.carry import carry
 from hotorder.project.fallback import FALLBACK, completed
 from hotorder.stale.report import Outcome, Report
 
 __all__ = [
     "HotorderError",
+    "Kind",
     "Miss",
     "Outcome",
     "Profile",
     "Profiles",
     "Report",
+    "Scope",
     "annotate",
     "build",
     "explain",
@@ -93,14 +96,17 @@ def project(
     old = read_module(Path(reference), projector.detail)
     profiles = align(profiles, old, f"the profile is not that of {reference}")
     new = read_module(Path(target), projector.detail, traces(old, profiles))
-    projected = projector.load()(old, profiles, new)
+    projected = carry(projector.load(), old, profiles, new)
     if new and not projected:
         raise HotorderError(f"{target} has no function in common with {reference}")
     return completed(projected, new, lambda: _predict(Path(target), FALLBACK))
 
 
 def score(truth: Profiles, estimate: Profiles) -> dict[str, float]:
-    """Each metric's mean, in percent, over the `functions` that ran and have a branch."""
+    """Each metric's mean, in percent, over the `functions` that ran and have a branch.
+
+    `far_off` is of the whole module, and NaN unless both profiles are of a whole run.
+    """
     import numpy as np
 
     from hotorder.core import metrics
@@ -108,14 +114,17 @@ def score(truth: Profiles, estimate: Profiles) -> dict[str, float]:
     graphs = {name: profile.graph for name, profile in truth.items()}
     estimate = align(estimate, graphs, "the two profiles are not of one build")
     rows = [
-        metrics.score(true.graph.blocks, [true.blocks], [estimate[name].blocks])[0, 0]
+        metrics.score(true.graph.blocks, [true.blocks], [estimate[name].ranking])[0, 0]
         for name, true in truth.items()
         if len(true.blocks) > 1 and any(true.blocks)
     ]
     if not rows:
         raise HotorderError("nothing to score: no function with a branch ran in the true profile")
     means = np.ma.masked_invalid(rows).mean(axis=0).filled(np.nan).tolist()
-    return dict(zip(metrics.METRICS, means, strict=True)) | {"functions": len(rows)}
+    counts = ([n for p in each.values() for n in p.blocks] for each in (truth, estimate))
+    far_off = math.nan if is_per_call(truth) or is_per_call(estimate) else metrics.far_off(*counts)
+    scores = dict(zip(metrics.METRICS, means, strict=True))
+    return scores | {"far_off": far_off, "functions": len(rows)}
 
 
 def explain(
@@ -132,6 +141,7 @@ def explain(
     code = read_module(Path(module), Detail.ORIGINS)
     truth = align(truth, code, f"the true profile is not that of {module}")
     estimate = align(estimate, code, f"the estimate is not that of {module}")
+    estimate = {name: profile.if_called or profile for name, profile in estimate.items()}
     misses = ranked({name: code[name] for name in code if function in name}, truth, estimate)
     if not misses:
         where = f" in a function whose name holds {function!r}" if function else ""
@@ -157,17 +167,15 @@ def merge(profiles: Sequence[Profiles], weights: Sequence[float] | None = None) 
         align(each, graphs, f"profiles 1 and {number} are not of one build")
         for number, each in enumerate(profiles, start=1)
     ]
-
-    def total(graph: Graph, parts: list[Profile]) -> Profile:
-        blocks = [sum(counts) for counts in zip(*(part.blocks for part in parts), strict=True)]
-        if max(blocks) == math.inf:
-            raise HotorderError(f"the weighted counts of {graph.name!r} are too large")
-        return Profile(graph, blocks, {e: sum(p.edges[e] for p in parts) for e in graph.edges})
-
-    return {
-        name: total(graph, [p[name].scaled(w) for p, w in zip(aligned, weights, strict=True)])
-        for name, graph in graphs.items()
+    if len(set(map(is_per_call, profiles))) > 1:
+        raise HotorderError("a prediction is of one call, and cannot be added to a run's counts")
+    sums = {
+        name: total([each[name].scaled(w) for each, w in zip(aligned, weights, strict=True)])
+        for name in graphs
     }
+    for name in (name for name in sums if max(sums[name].blocks) == math.inf):
+        raise HotorderError(f"the weighted counts of {name!r} are too large")
+    return sums
 
 
 def annotate(module: File, profiles: Profiles, output: File) -> None:
@@ -204,7 +212,7 @@ def refresh(
 
 def _predict(module: Path, predictor: Method) -> Profiles:
     profiles: Profiles = predictor.load()(read_module(module, predictor.detail))
-    return profiles
+    return {name: profile.as_prediction() for name, profile in profiles.items()}
 
 
 def _known[Item](kind: str, name: str, known: Mapping[str, Item]) -> Item:

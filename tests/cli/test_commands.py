@@ -61,6 +61,7 @@ def test_a_profile_scores_100_against_itself(built):
         "ties_free": 100,
         "distinct": 100,
         "overlap": 100,
+        "far_off": 0,
         "functions": 2,
     }
 

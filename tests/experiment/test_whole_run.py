@@ -46,7 +46,7 @@ def test_the_summary_files_have_the_promised_columns(whole):
         read_csv(whole / f"results/tiny/{name}.csv") for name in ("accuracy", "timing", "programs")
     )
     keys = "heuristic reference target programs population inputs".split()
-    assert list(accuracy) == [*keys, "thesis", "ties_free", "distinct", "overlap", "functions"]
+    assert list(accuracy) == [*keys, *"thesis ties_free distinct overlap functions far_off".split()]
     assert list(timing) == "heuristic reference target program read_s estimate_s baseline_s".split()
     assert programs.to_dict("list") == {
         "program": ["sort", "words", "life"],
@@ -62,6 +62,8 @@ def test_the_summary_files_have_the_promised_columns(whole):
     assert accuracy[list(METRICS)].stack().between(0, 100).all()
     ceiling = accuracy.query("heuristic == 'perfect' and inputs == 'same'")
     assert (ceiling[list(METRICS)] == 100).all(axis=None)
+    assert (accuracy["far_off"].isna() == (accuracy["reference"] == "")).all()
+    assert set(ceiling["far_off"].dropna()) == {0}
     assert (timing[["read_s", "baseline_s"]] > 0).all(axis=None)
 
 

@@ -111,10 +111,11 @@ def test_an_inlined_body_gets_the_share_of_its_call(shop):
     assert ours["main"].blocks == truth["main"].blocks
 
 
-def test_a_function_that_never_ran_rounds_to_zero_with_its_loop_first(shop):
+def test_a_function_that_never_ran_has_no_counts_but_ranks_its_loop_first(shop):
     source = calling("while (n--)\n note(n);", "if (zero) f(3);")
     ours, _ = between(shop, source, "O0", "O1")
-    assert 0 < ours["f"].blocks[0] < max(ours["f"].blocks) < 0.01
+    assert not any(ours["f"].blocks)
+    assert 0 < ours["f"].ranking[0] < max(ours["f"].ranking)
 
 
 def test_a_predicted_profile_keeps_its_fractions(shop):

@@ -40,7 +40,7 @@ def estimate(results, folder, path, monkeypatch):
     monkeypatch.setenv(model.VARIABLE, str(path))
     builds, counts = (results / f"work/{kind}/levels/sort" for kind in ("builds", "counts"))
     held_out.estimate(builds, counts, folder / "e.npz", folder / "e.csv")
-    return {cell: row.tolist() for cell, row in load_estimates(folder / "e.npz").items()}
+    return {cell: row.tolist() for cell, (row, _) in load_estimates(folder / "e.npz").items()}
 
 
 def test_training_gives_the_same_bytes_again(results, found, tmp_path):
@@ -56,7 +56,7 @@ def test_a_programs_own_counts_cannot_change_its_estimate(results, found, tmp_pa
     assert lied_to.read_bytes() != (results / "model.ubj").read_bytes()
     honest = load_estimates(results / "work/estimates/levels/learned/sort.npz")
     for cell, row in estimate(results, tmp_path, lied_to, monkeypatch).items():
-        assert row == pytest.approx(honest.pop(cell), rel=1e-3)
+        assert row == pytest.approx(honest.pop(cell)[0], rel=1e-3)
     assert not honest
 
 

@@ -1,5 +1,6 @@
 """The commands that mirror the workflow's stages."""
 
+import math
 from argparse import Namespace
 from pathlib import Path
 
@@ -70,6 +71,7 @@ def project(options: Namespace) -> None:
 
 
 def score(options: Namespace) -> None:
-    """Say how well a profile orders the blocks, in percent."""
+    """Say how well a profile orders the blocks and how many hot ones are far off, in percent."""
     for name, value in api.score(api.load(options.truth), api.load(options.estimate)).items():
-        print(f"{name:<10}{value:>7}" if name == "functions" else f"{name:<10}{value:>7.2f}")
+        if name != "far_off" or not math.isnan(value):
+            print(f"{name:<10}{value:>7}" if name == "functions" else f"{name:<10}{value:>7.2f}")

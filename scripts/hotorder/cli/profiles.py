@@ -1,6 +1,7 @@
 """The commands on profile files. `merge` and `show` take `llvm-profdata`'s options."""
 
 from argparse import ArgumentTypeError, Namespace
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,10 +61,21 @@ def show(options: Namespace) -> None:
         for name in shown:
             _show_function(profiles[name], options.counts)
         print(f"Functions shown: {len(shown)}")
+    descriptions = Counter(map(_description, profiles.values()))
+    for description, functions in descriptions.most_common():
+        print(
+            f"Kind: {description}"
+            + (f" ({functions} functions)" if descriptions.total() > functions else "")
+        )
+    counted = {name: p for name, p in profiles.items() if p.scope is api.Scope.RUN}
+    print(f"Total functions: {len(profiles)}")
+    if counted:
+        print(f"Functions that ran: {sum(any(p.blocks) for p in counted.values())}")
+    if unknown := len(profiles) - len(counted):
+        print(f"Functions whose count is unknown: {unknown}")
+    profiles = counted or profiles
     counts = [profile.blocks for profile in profiles.values()]
     summary = {
-        "Total functions": len(counts),
-        "Functions that ran": sum(map(any, counts)),
         "Maximum function count": max((blocks[0] for blocks in counts), default=0),
         "Maximum internal block count": max((n for b in counts for n in b[1:]), default=0),
         "Total number of blocks": sum(map(len, counts)),
@@ -81,6 +93,7 @@ def show(options: Namespace) -> None:
 def _show_function(profile: api.Profile, counts: bool) -> None:
     graph = profile.graph
     print(f"{_name(graph.name)}:")
+    print(f"  Kind: {_description(profile)}")
     print(f"  Fingerprint: {graph.fingerprint}")
     print(f"  Blocks: {len(graph)}")
     print(f"  Function count: {_number(profile.blocks[0])}")
@@ -88,6 +101,10 @@ def _show_function(profile: api.Profile, counts: bool) -> None:
     for u, targets in enumerate(graph.successors if counts else ()):
         edges = ", ".join(f"{names[v]} {_number(profile.edges[u, v])}" for v in targets)
         print(f"    {names[u]}: {_number(profile.blocks[u])}{f' -> {edges}' if edges else ''}")
+
+
+def _description(profile: api.Profile) -> str:
+    return f"{profile.kind}, {'a whole run' if profile.scope is api.Scope.RUN else 'one call'}"
 
 
 def _number(count: float) -> str:

@@ -1,4 +1,4 @@
-"""How well estimated counts order the blocks of a function. docs/metrics.md defines each metric."""
+"""How close estimated counts are to the true ones. docs/metrics.md defines each metric."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 METRICS = ("thesis", "ties_free", "distinct", "overlap")
+"""Those of one function, which `score` gives."""
 SIGNIFICANT_DIGITS = 6
+HOT = 0.99
+"""The share of a module's executions that its hot blocks make up."""
 
 type Integers = NDArray[np.int64]
 type Floats = NDArray[np.float64]
@@ -40,6 +43,22 @@ def score(names: Sequence[str], truths: ArrayLike, estimates: ArrayLike) -> Floa
     with np.errstate(invalid="ignore"):
         accuracy = [1 - swaps / pairs, 1 - real_swaps / pairs, 1 - real_swaps / distinct_pairs]
     return 100 * np.stack([*accuracy, overlap], axis=-1)
+
+
+def far_off(truth: ArrayLike, estimate: ArrayLike) -> float:
+    """The percentage of a module's hot blocks whose count is off by more than twofold.
+
+    Both hold the counts of all its blocks. One that ties with a hot block is hot too.
+
+    >>> far_off([600, 300, 95, 5], [1200, 149, 95, 5000]) == 100 / 3
+    True
+    """
+    true, estimated = np.asarray(truth, dtype=float), np.asarray(estimate, dtype=float)
+    falling = -np.sort(-true)
+    sums = falling.cumsum()
+    hot = true >= falling[np.searchsorted(sums, HOT * sums[-1])]
+    wrong = (estimated > 2 * true) | (2 * estimated < true)
+    return 100 * int((hot & wrong).sum()) / int(hot.sum())
 
 
 def _without_noise(estimate: Floats) -> Floats:

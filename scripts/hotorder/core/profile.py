@@ -1,11 +1,37 @@
 """Execution counts, measured or estimated."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum, auto
 from typing import Self
 
 from hotorder.core.cfg import Edge, Graph
 from hotorder.core.errors import HotorderError
+
+
+class Kind(StrEnum):
+    """Where counts come from, the most reliable first."""
+
+    MEASURED = auto()
+    PROJECTED = auto()
+    SAMPLED = auto()
+    UNSTATED = auto()
+    """Nothing says: the counts were made by hand, or stored in format version 1."""
+    PREDICTED = auto()
+
+    @classmethod
+    def weakest(cls, kinds: Iterable["Kind"]) -> "Kind":
+        """The kind of counts that are made from counts of these `kinds`."""
+        return max(kinds, key=list(cls).index)
+
+
+class Scope(StrEnum):
+    """What counts are of."""
+
+    RUN = auto()
+    """A whole run. They compare across functions, and those of one that never ran are 0."""
+    CALL = auto()
+    """A typical call. They compare within the function, and how often that runs is unknown."""
 
 
 @dataclass(frozen=True)
@@ -15,6 +41,15 @@ class Profile:
     graph: Graph
     blocks: Sequence[float]
     edges: Mapping[Edge, float]
+    kind: Kind = Kind.UNSTATED
+    scope: Scope = Scope.RUN
+    if_called: "Profile | None" = None
+    """For a function that never ran, an estimate of how it would run on another input."""
+
+    @property
+    def ranking(self) -> Sequence[float]:
+        """What to order the blocks by."""
+        return (self.if_called or self).blocks
 
     @classmethod
     def of_edges(cls, graph: Graph, entries: float, edges: Mapping[Edge, float]) -> Self:
@@ -30,12 +65,27 @@ class Profile:
         return cls(graph, blocks, {(u, v): min(blocks[u], blocks[v]) for u, v in graph.edges})
 
     @classmethod
-    def zero(cls, graph: Graph) -> Self:
-        return cls(graph, [0] * len(graph), dict.fromkeys(graph.edges, 0))
+    def zero(cls, graph: Graph, if_called: "Profile | None" = None) -> Self:
+        return cls(graph, [0] * len(graph), dict.fromkeys(graph.edges, 0), if_called=if_called)
+
+    def as_prediction(self) -> "Profile":
+        return replace(self, kind=Kind.PREDICTED, scope=Scope.CALL)
 
     def scaled(self, factor: float) -> "Profile":
         edges = {edge: count * factor for edge, count in self.edges.items()}
-        return Profile(self.graph, [count * factor for count in self.blocks], edges)
+        return replace(self, blocks=[count * factor for count in self.blocks], edges=edges)
+
+    def reordered(self, graph: Graph) -> "Profile":
+        """The same counts on `graph`, which has the same blocks and edges in another order."""
+        index = {block: i for i, block in enumerate(self.graph.blocks)}
+        old = [index[block] for block in graph.blocks]
+        return replace(
+            self,
+            graph=graph,
+            blocks=[self.blocks[i] for i in old],
+            edges={(u, v): self.edges[old[u], old[v]] for u, v in graph.edges},
+            if_called=self.if_called and self.if_called.reordered(graph),
+        )
 
     def is_conserved(self, tolerance: float = 0) -> bool:
         """Whether as much flow enters and leaves each block as it counts (Definition 2.3)."""
@@ -63,8 +113,21 @@ def align(profiles: Profiles, graphs: Mapping[str, Graph], complaint: str) -> Pr
         profile, graph = profiles[name], graphs[name]
         if profile.graph.fingerprint != graph.fingerprint:
             raise HotorderError(f"{complaint}: the blocks or edges of {name!r} differ")
-        index = {block: i for i, block in enumerate(profile.graph.blocks)}
-        old = [index[block] for block in graph.blocks]
-        edges = {(u, v): profile.edges[old[u], old[v]] for u, v in graph.edges}
-        aligned[name] = Profile(graph, [profile.blocks[i] for i in old], edges)
+        aligned[name] = profile.reordered(graph)
     return aligned
+
+
+def is_per_call(profiles: Profiles) -> bool:
+    """Whether nothing is known of how often any function runs, as in a prediction."""
+    return all(profile.scope is Scope.CALL for profile in profiles.values())
+
+
+def total(parts: Sequence[Profile]) -> Profile:
+    """The sum of profiles of one graph. Counts of a run outrank an estimate for one call."""
+    parts = [part for part in parts if part.scope is Scope.RUN] or parts
+    graph = parts[0].graph
+    blocks = [sum(counts) for counts in zip(*(part.blocks for part in parts), strict=True)]
+    edges = {edge: sum(part.edges[edge] for part in parts) for edge in graph.edges}
+    if_called = None if any(blocks) else next(filter(None, (p.if_called for p in parts)), None)
+    kind = Kind.weakest(part.kind for part in parts)
+    return Profile(graph, blocks, edges, kind, parts[0].scope, if_called)

@@ -2,16 +2,17 @@
 
 import json
 import math
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from hotorder.core.cfg import Graph
 from hotorder.core.errors import HotorderError
 from hotorder.core.files import write_text
-from hotorder.core.profile import Profile, Profiles
+from hotorder.core.profile import Kind, Profile, Profiles, Scope
 
 FORMAT = "hotorder-profile"
-VERSION = 1
+VERSION = 2
 
 
 def save(profiles: Profiles, path: Path) -> None:
@@ -25,30 +26,62 @@ def load(path: Path) -> Profiles:
     """Read a profile file, or say what is wrong with it."""
     try:
         document = json.loads(path.read_bytes())
+    except UnicodeDecodeError:
+        raise HotorderError(
+            f"{path} is not a hotorder profile, which is JSON, but a binary file; "
+            "clang's .profdata and .profraw files are read by `hotorder refresh` alone"
+        ) from None
     except (ValueError, RecursionError) as error:
         raise HotorderError(f"{path} is not a hotorder profile: {error}") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise HotorderError(f'{path} is not a hotorder profile: it lacks "format": "{FORMAT}"')
-    if (version := document.get("version")) != VERSION:
-        raise HotorderError(f"{path} has format version {version!r}; this release reads {VERSION}")
+    if (version := document.get("version")) not in (1, VERSION):
+        raise HotorderError(
+            f"{path} has format version {version!r}; this release reads 1 to {VERSION}"
+        )
     if not isinstance(document.get("functions"), dict):
         raise HotorderError(f'{path} is damaged: it lacks "functions"')
     profiles = {}
     for name, record in document["functions"].items():
         try:
-            profiles[name] = _decode(name, record)
+            counts = _decode_counts(_decode_graph(name, record), record)
+            profiles[name] = counts if version == 1 else _with_description(counts, record)
         except KeyError as error:
             raise HotorderError(f"{path} is damaged: function {name!r} lacks {error}") from None
         except (ValueError, TypeError, AttributeError, OverflowError) as error:
             raise HotorderError(f"{path} is damaged in function {name!r}: {error}") from None
-    return profiles
+    return _from_version_1(profiles) if version == 1 else profiles
+
+
+def _from_version_1(profiles: Profiles) -> Profiles:
+    """Version 1 told what a profile is by its numbers.
+
+    A prediction entered every function 1.0 times, and a projection gave a function that never
+    ran counts of at most 0.001.
+    """
+    entries = [profile.blocks[0] for profile in profiles.values()]
+    if all(isinstance(count, float) and math.isclose(count, 1) for count in entries):
+        return {name: profile.as_prediction() for name, profile in profiles.items()}
+    return {
+        name: Profile.zero(p.graph, p) if math.isclose(max(p.blocks), 0.001) else p
+        for name, p in profiles.items()
+    }
 
 
 def _encode(profile: Profile) -> dict[str, Any]:
+    return {
+        "kind": profile.kind,
+        "scope": profile.scope,
+        "fingerprint": profile.graph.fingerprint,
+        "entry": profile.graph.blocks[0],
+        **_encode_counts(profile),
+        **({"if_called": _encode_counts(profile.if_called)} if profile.if_called else {}),
+    }
+
+
+def _encode_counts(profile: Profile) -> dict[str, Any]:
     names = profile.graph.blocks
     return {
-        "fingerprint": profile.graph.fingerprint,
-        "entry": names[0],
         "blocks": dict(zip(names, profile.blocks, strict=True)),
         "edges": {
             names[u]: {names[v]: profile.edges[u, v] for v in targets}
@@ -58,18 +91,29 @@ def _encode(profile: Profile) -> dict[str, Any]:
     }
 
 
-def _decode(name: str, record: dict[str, Any]) -> Profile:
-    blocks, edges = record["blocks"], record["edges"]
-    names = tuple(dict.fromkeys([record["entry"], *blocks]))
+def _decode_graph(name: str, record: dict[str, Any]) -> Graph:
+    names, edges = tuple(dict.fromkeys([record["entry"], *record["blocks"]])), record["edges"]
     index = {block: i for i, block in enumerate(names)}
     graph = Graph(name, names, tuple(tuple(index[v] for v in edges.get(u, ())) for u in names))
     if graph.fingerprint != record["fingerprint"]:
         raise ValueError("its blocks and edges do not give its fingerprint")
+    return graph
+
+
+def _decode_counts(graph: Graph, record: dict[str, Any]) -> Profile:
+    names, blocks, edges = graph.blocks, record["blocks"], record["edges"]
     return Profile(
         graph,
         [_count(blocks[block]) for block in names],
         {(u, v): _count(edges[names[u]][names[v]]) for u, v in graph.edges},
     )
+
+
+def _with_description(profile: Profile, record: dict[str, Any]) -> Profile:
+    profile = replace(profile, kind=Kind(record["kind"]), scope=Scope(record["scope"]))
+    if "if_called" in record and not any(profile.blocks):  # the counts may have been edited
+        return replace(profile, if_called=_decode_counts(profile.graph, record["if_called"]))
+    return profile
 
 
 def _count(value: float) -> float:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hotorder.core.cfg import Graph
-from hotorder.core.profile import Profiles
+from hotorder.core.profile import Profiles, Scope
 from hotorder.llvm.instrument import to_profiles
 
 
@@ -93,12 +93,17 @@ class Counts(Record):
 
 
 type Estimates = dict[Cell, NDArray[np.float64]]
-"""One heuristic's counts for all blocks of each target in order; NaN where it gave none."""
+"""One heuristic's two rows for all blocks of each target in order: what it orders them by, NaN
+where it gave nothing; and its counts for the whole run, NaN where they are unknown."""
 
 
 def flatten(profiles: Profiles, graphs: Mapping[str, Graph]) -> NDArray[np.float64]:
-    rows = (profiles[n].blocks if n in profiles else [np.nan] * len(g) for n, g in graphs.items())
-    return np.array([count for row in rows for count in row], dtype=float)
+    ranking, counts = list[float](), list[float]()
+    for name, graph in graphs.items():
+        profile, unknown = profiles.get(name), [np.nan] * len(graph)
+        ranking += profile.ranking if profile else unknown
+        counts += profile.blocks if profile and profile.scope is Scope.RUN else unknown
+    return np.array([ranking, counts], dtype=float)
 
 
 def save_estimates(estimates: Estimates, path: Path) -> None:

@@ -1,6 +1,5 @@
 """Writing a profile into IR as the `!prof` metadata that `-fprofile-use` would leave."""
 
-import math
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,7 +10,8 @@ from typing import NamedTuple
 
 from hotorder.core.errors import HotorderError
 from hotorder.core.files import replacing
-from hotorder.core.profile import Profile, Profiles, align
+from hotorder.core.loops import find_loops
+from hotorder.core.profile import Profile, Profiles, Scope, align
 from hotorder.llvm import capi
 from hotorder.llvm.capi import Handle
 from hotorder.llvm.read import read_module
@@ -23,6 +23,7 @@ FRACTION_WEIGHT = 2**24
 PERCENTILES = (1, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95, 99, 99.9, 99.99, 99.999, 99.9999)
 """Those that LLVM's profile summary lists."""
 _SUMMARY = b"ProfileSummary"
+_ENTRY_COUNT = {Scope.RUN: "function_entry_count", Scope.CALL: "synthetic_function_entry_count"}
 
 
 class _I32(NamedTuple):
@@ -35,28 +36,34 @@ type _Metadata = str | int | _I32 | list[_Metadata]
 def annotate(module: Path, profiles: Profiles, output: Path) -> None:
     """Save `module` with branch weights, entry counts and a profile summary.
 
-    A predictor's profile is of one call of each function and cannot tell hot functions from cold
-    ones. It gets no summary, and its entry counts are marked synthetic, so LLVM uses its branch
-    weights and optimizes no function for size on its word.
+    A function whose counts are of one call may be hot or cold. Its entry count is marked
+    synthetic, so LLVM uses its branch weights and does not optimize it for size, and it has no
+    part in the summary. A prediction therefore gets no summary.
     """
     profiles = align(profiles, read_module(module), f"the profile is not that of {module}")
-    predicted = _is_per_call(profiles)
-    label = "synthetic_function_entry_count" if predicted else "function_entry_count"
+    counted = {name: p for name, p in profiles.items() if p.scope is Scope.RUN}
     with capi.parsed(module) as ir, replacing(output) as draft:
         c = capi.library()
         if c.LLVMGetModuleFlag(ir, _SUMMARY, len(_SUMMARY)):
             raise HotorderError(f"{module} already carries a profile; annotate a build without one")
         context = c.LLVMGetModuleContext(ir)
-        kind = c.LLVMGetMDKindIDInContext(context, b"prof", 4)
+
+        def kind(name: str) -> int:
+            return int(c.LLVMGetMDKindIDInContext(context, name.encode(), len(name)))
+
+        def attach(block: Handle, name: str, item: _Metadata) -> None:
+            node = c.LLVMMetadataAsValue(context, _metadata(context, item))
+            c.LLVMSetMetadata(c.LLVMGetBasicBlockTerminator(block), kind(name), node)
+
         for function, profile in zip(capi.definitions(ir), profiles.values(), strict=True):
-            entries = _metadata(context, [label, _whole(profile.blocks[0])])
-            c.LLVMGlobalSetMetadata(function, kind, entries)
+            entries: _Metadata = [_ENTRY_COUNT[profile.scope], _whole(profile.blocks[0])]
+            c.LLVMGlobalSetMetadata(function, kind("prof"), _metadata(context, entries))
             for block, weights in _branches(function, profile):
-                node = _metadata(context, ["branch_weights", *map(_I32, weights)])
-                last = c.LLVMGetBasicBlockTerminator(block)
-                c.LLVMSetMetadata(last, kind, c.LLVMMetadataAsValue(context, node))
-        if not predicted:
-            summary = _metadata(context, _summary(profiles))
+                attach(block, "prof", ["branch_weights", *map(_I32, weights)])
+            for block, weight in _irreducible_headers(function, profile):
+                attach(block, "irr_loop", ["loop_header_weight", weight])
+        if counted:
+            summary = _metadata(context, _summary(counted))
             c.LLVMAddModuleFlag(ir, c.LLVMModuleFlagBehaviorError, _SUMMARY, len(_SUMMARY), summary)
         capi.write(ir, draft)
 
@@ -73,10 +80,23 @@ def branch_weights(counts: Sequence[float]) -> list[int]:
     return [max(round(count / most * top), 1) if count else 0 for count in counts]
 
 
-def _is_per_call(profiles: Profiles) -> bool:
-    """Measured counts are integers. A predictor enters every function 1.0 times."""
-    entries = [profile.blocks[0] for profile in profiles.values()]
-    return all(isinstance(count, float) and math.isclose(count, 1) for count in entries)
+def _irreducible_headers(function: Handle, profile: Profile) -> Iterator[tuple[Handle, int]]:
+    """A weight for each block that LLVM may take for a header of a loop with several entrances.
+
+    Block frequency analysis shares such a loop's flow among its headers by these weights, and
+    evenly without them. It ignores the weight of a block that is no header.
+    """
+    graph, forest = profile.graph, find_loops(profile.graph)
+    entered = {
+        loop
+        for u, v in graph.edges
+        for loop in forest.around(v)
+        if v != loop.header and not forest.holds(loop, u)
+    }
+    joins = sorted({b for loop in entered for b in loop.blocks if len(graph.predecessors[b]) > 1})
+    if any(counts := [profile.blocks[block] for block in joins]):
+        handles = capi.blocks_of(function)
+        yield from zip((handles[block] for block in joins), branch_weights(counts), strict=True)
 
 
 def _branches(function: Handle, profile: Profile) -> Iterator[tuple[Handle, list[int]]]:

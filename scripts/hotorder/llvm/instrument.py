@@ -8,11 +8,12 @@ calls `exit` or `longjmp`, and edges that cannot be split need no special case.
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 from hotorder.core.cfg import Graph
-from hotorder.core.profile import Profile, Profiles
+from hotorder.core.profile import Kind, Profile, Profiles
 from hotorder.llvm import capi, tools
 from hotorder.llvm.capi import Handle
 
@@ -42,10 +43,11 @@ def instrument(path: Path, executable: Path, ldflags: Sequence[str] = ()) -> int
 def to_profiles(graphs: Mapping[str, Graph], counters: Sequence[int]) -> Profiles:
     """What the counters of one run say. `graphs` are the module's functions, in its order."""
     counts = iter(counters)
-    return {
+    profiles = {
         name: Profile.of_edges(graph, next(counts), dict(zip(graph.edges, counts, strict=False)))
         for name, graph in graphs.items()
     }
+    return {name: replace(profile, kind=Kind.MEASURED) for name, profile in profiles.items()}
 
 
 def _is_cpp(module: Handle) -> bool:

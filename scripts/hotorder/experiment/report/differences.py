@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from hotorder.experiment.report import intervals
-from hotorder.experiment.report.shapes import METHODS, ORDER, Results, label
+from hotorder.experiment.report.shapes import METHODS, ORDERINGS, Results, label
 from hotorder.experiment.report.table import Table
 
 NOTE = (
@@ -25,7 +25,7 @@ def table(suite: str, published: list[Path], csv: Path, markdown: Path, latex: P
     frame = pd.DataFrame(
         {"programs": programs, "metric": metric, **row}
         for programs, chosen in sets.items()
-        for metric in ORDER["metric"]
+        for metric in ORDERINGS
         for row in _rows(chosen, metric)
     )
     Table("Differences between heuristics", NOTE, frame, SECTIONS).write(

@@ -7,7 +7,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 
 from hotorder.experiment.report.canvas import canvas
-from hotorder.experiment.report.shapes import ORDER, Results, label
+from hotorder.experiment.report.shapes import ORDERINGS, Results, label
 from hotorder.project import PROJECTORS
 
 MARKERS = {"repaired": "o", "unrepaired": "X", "published (unrepaired)": "d"}
@@ -28,7 +28,7 @@ def figure(suite: str, accuracy: Path, published: list[Path], png: Path, pdf: Pa
     title += "\nThe axis is stretched towards 100."
     with canvas(title, (11, 2.2 + 0.3 * len(worst_first)), png, pdf) as page:
         panels = page.subplots(1, 2, sharex=True, sharey=True)
-        for axes, metric in zip(panels, ORDER["metric"], strict=True):
+        for axes, metric in zip(panels, ORDERINGS, strict=True):
             if len(shown := dots[dots["metric"] == metric].dropna(subset="lost")):
                 sns.scatterplot(
                     shown, x="lost", y="place", hue="projector", style="counts", markers=MARKERS,

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from hotorder.experiment.report.llm import against_model
-from hotorder.experiment.report.shapes import Results, beside, label, pivot
+from hotorder.experiment.report.shapes import ORDER, Results, beside, label, pivot
 from hotorder.experiment.report.table import PUBLISHED, Table
 
 SECTIONS = ["programs", "metric"]
@@ -15,6 +15,10 @@ METRIC_NOTE = (
     "Mean accuracy in percent over each function and input. `thesis` orders ties by name, as the "
     "thesis does; `distinct` counts only pairs of blocks whose true counts differ. `perfect` is "
     "the target's own profile on the training input."
+)
+FAR_OFF_NOTE = (
+    "`far_off` is the percentage of a module's hot blocks whose count on the training input is off "
+    "by more than twofold, so less is better."
 )
 REPAIR_NOTE = "The published cells were measured without repair, as the `-unrepaired` ones are."
 TIME_NOTE = (
@@ -48,11 +52,14 @@ def rq1(results: Results) -> Table:
 
 
 def rq2(results: Results) -> Table:
-    query = "reference != '' and target in @LEVELS and population == 'paired' and inputs == 'all'"
-    frame = pivot(
-        results.accuracy(query, "Table 5.2"), [*SECTIONS, "reference", "heuristic"], "target"
+    cells = "reference != '' and target in @LEVELS and population == 'paired'"
+    order = results.accuracy(f"{cells} and inputs == 'all'", "Table 5.2")
+    counts = results.accuracy(f"{cells} and inputs == 'same'", "Table 5.2", ["far_off"])
+    frame = pivot(pd.concat([order, counts]), [*SECTIONS, "reference", "heuristic"], "target")
+    note = (
+        f"{METRIC_NOTE} Functions that the reference lacks are left out. {FAR_OFF_NOTE} "
+        f"{REPAIR_NOTE}"
     )
-    note = f"{METRIC_NOTE} Functions that the reference lacks are left out. {REPAIR_NOTE}"
     return Table("RQ2: accuracy of projection", note, frame, SECTIONS)
 
 
@@ -69,8 +76,12 @@ def rq4(results: Results) -> Table:
 
 def rq5(results: Results) -> Table:
     query = "target not in @LEVELS and population == 'paired' and heuristic != 'perfect'"
-    frame = pivot(results.accuracy(query, "Figure 5.1"), [*SECTIONS, "target"], "heuristic")
-    note = f"Mean accuracy in percent across one pass, on the training input. {REPAIR_NOTE}"
+    rows = results.accuracy(query, "Figure 5.1", ORDER["metric"])
+    frame = pivot(rows, [*SECTIONS, "target"], "heuristic")
+    note = (
+        "Mean accuracy in percent across one pass, on the training input. "
+        f"{FAR_OFF_NOTE} {REPAIR_NOTE}"
+    )
     return Table(
         "RQ5: projection across single passes",
         note,

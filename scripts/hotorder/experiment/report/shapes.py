@@ -13,9 +13,11 @@ from hotorder.predict import PREDICTORS
 from hotorder.project import PROJECTORS
 
 METHODS = PREDICTORS | PROJECTORS
+ORDERINGS = ("thesis", "distinct")
+"""The metrics of block order that tables show."""
 ORDER = {
     "programs": ["thesis17", "all"],
-    "metric": ["thesis", "distinct"],
+    "metric": [*ORDERINGS, "far_off"],
     "heuristic": [*METHODS, "llm", "perfect"],
 }
 
@@ -35,11 +37,11 @@ class Results:
     def published(self, name: str) -> pd.DataFrame:
         return read_csv(self.published_folder / f"{name}.csv")
 
-    def accuracy(self, query: str, source: str) -> pd.DataFrame:
+    def accuracy(self, query: str, source: str, metrics: Sequence[str] = ORDERINGS) -> pd.DataFrame:
         """The rows that fit `query`, one a metric, with the value that `source` gives for each."""
         rows = self.read("accuracy").query(query, local_dict={"LEVELS": list(LEVELS)})
         keys = ["programs", "heuristic", "reference", "target", "functions"]
-        rows = rows.melt(keys, ORDER["metric"], var_name="metric")
+        rows = rows.melt(keys, list(metrics), var_name="metric")
         theirs = self.published("accuracy").query("source == @source").assign(metric="thesis")
         return beside(rows, theirs.drop(columns=["source", "artifact_rerun"]))
 

@@ -54,9 +54,10 @@ def answer(
     rows = []
     for (program, cell, (function, _), start, size), given in found:
         if cell not in by_program[program]:
-            by_program[program][cell] = np.full(size, np.nan)
+            by_program[program][cell] = np.full((2, size), np.nan)  # a ranking, and no counts
         if given.status is Status.VALID:
-            by_program[program][cell][start : start + len(function)] = given.counts(function.blocks)
+            ranking, _ = by_program[program][cell]
+            ranking[start : start + len(function)] = given.counts(function.blocks)
         lists = [json.dumps(names) if names else "" for names in given[1:]]
         rows.append((program, *cell, function.name, len(function), given.status.value, *lists))
     estimates.mkdir(parents=True, exist_ok=True)

@@ -19,7 +19,9 @@ from hotorder.llvm.build import LEVELS
 from hotorder.llvm.read import read_module
 
 KEY = ["heuristic", "reference", "target"]
-SUMS = [*KEY, "population", "inputs", *METRICS, "rows", "distinct_rows", "functions"]
+DIVISORS = dict.fromkeys(METRICS, "rows") | {"distinct": "distinct_rows", "far_off": "runs"}
+"""For each metric, the column that says over how many values it was summed."""
+SUMS = [*KEY, "population", "inputs", *DIVISORS, "rows", "distinct_rows", "runs", "functions"]
 MOST_COUNTS = 2_000_000
 """How many are scored at once, which bounds the memory."""
 
@@ -39,9 +41,9 @@ def score(
     paths = [*estimates, *(folder / f"{counts.name}.npz" for folder in llm)]
     by_heuristic = {path.parent.name: load_estimates(path) for path in paths}
     tables, totals = [], list[pd.DataFrame]()
-    for frame in scored_rows(Builds.load(builds), Counts.load(counts), by_heuristic):
+    for frame, runs in scored_rows(Builds.load(builds), Counts.load(counts), by_heuristic):
         tables.append(pyarrow.Table.from_pandas(frame, preserve_index=False))
-        totals += _sums(frame)
+        totals += _sums(frame, runs)
     table = (
         pyarrow.concat_tables(tables, promote_options="permissive") if tables else pyarrow.table({})
     )
@@ -51,8 +53,11 @@ def score(
 
 def scored_rows(
     builds: Builds, counts: Counts, estimates: dict[str, Estimates]
-) -> Iterator[pd.DataFrame]:
-    """The rows of each target in turn. `perfect` is the target's own training profile."""
+) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
+    """For each target in turn, the rows of its functions and those of its whole runs.
+
+    `perfect` is the target's own training profile.
+    """
     read = cache(read_module)
     cells = sorted({cell for found in estimates.values() for cell in found})
     for target in dict.fromkeys(cell.target for cell in cells):
@@ -60,7 +65,7 @@ def scored_rows(
         truth = counts.blocks(target, module)
         here = [cell for cell in cells if cell.target == target]
         entries = {(h, c): found[c] for h, found in estimates.items() for c in here if c in found}
-        entries |= {("perfect", cell): truth[0].astype(float) for cell in here}
+        entries |= {("perfect", cell): truth[[0, 0]].astype(float) for cell in here}
         paired = {
             cell: counterparts(read(builds.bitcode(cell.reference)), module)
             if cell.reference
@@ -70,7 +75,20 @@ def scored_rows(
         if (frame := _score_target(module, truth, entries, paired)) is not None:
             frame["training"] = frame["input"] == 0
             frame["input"] = np.array(counts.inputs, dtype=np.int16)[frame["input"]]
-            yield frame
+            yield frame, _score_runs(truth, entries)
+
+
+def _score_runs(
+    truth: NDArray[np.int64], entries: dict[tuple[str, Cell], NDArray[np.float64]]
+) -> pd.DataFrame:
+    """`far_off` of each projection on each input. A count that is unknown is taken for 0."""
+    rows = [
+        (heuristic, *reported(cell), number == 0, metrics.far_off(true, np.nan_to_num(counts)))
+        for (heuristic, cell), (_, counts) in entries.items()
+        if cell.reference and not np.isnan(counts).all()
+        for number, true in enumerate(truth)
+    ]
+    return pd.DataFrame(rows, columns=[*KEY, "training", "far_off"]).astype({"far_off": float})
 
 
 def _score_target(
@@ -79,7 +97,7 @@ def _score_target(
     entries: dict[tuple[str, Cell], NDArray[np.float64]],
     paired: dict[Cell, Module],
 ) -> pd.DataFrame | None:
-    stacked = np.array(list(entries.values()))
+    stacked = np.array([ranking for ranking, _ in entries.values()])
     names, starts, inputs, scores, start = [], [], [], [], 0
     for name, function in module.items():
         span = slice(start, start := start + len(function))
@@ -125,8 +143,11 @@ def _score_function(
     return np.concatenate([metrics.score(names, truths, part) for part in parts])[which]
 
 
-def _sums(rows: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    """Sums, not means, so that any set of programs can be pooled."""
+def _sums(rows: pd.DataFrame, runs: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """Sums, not means, so that any set of programs can be pooled.
+
+    `far_off` is of whole modules, so it is the same in each population that has it.
+    """
     classic = rows["heuristic"] != "llm"
     populations = {"all": classic, "paired": classic & rows["paired"], "answered": rows["answered"]}
     inputs = {"same": rows["training"]} | (
@@ -135,6 +156,9 @@ def _sums(rows: pd.DataFrame) -> Iterator[pd.DataFrame]:
     for population, members in populations.items():
         for which, chosen in inputs.items():
             groups = rows[members & chosen].groupby(KEY, observed=True)
+            whole = runs if which == "all" else runs[runs["training"].astype(bool)]
+            whole = whole[:0] if population == "answered" else whole
+            far_off = whole.groupby(KEY)["far_off"].agg(far_off="sum", runs="size")
             yield (
                 groups[list(METRICS)]
                 .sum(min_count=1)
@@ -146,4 +170,5 @@ def _sums(rows: pd.DataFrame) -> Iterator[pd.DataFrame]:
                     inputs=which,
                 )
                 .reset_index()
+                .merge(far_off.reset_index(), how="left", on=KEY)
             )

@@ -7,6 +7,7 @@ import pandas as pd
 from hotorder.core.metrics import METRICS
 from hotorder.experiment.artifacts import Counts
 from hotorder.experiment.sheets import read_csv, write_csv
+from hotorder.experiment.stages.score import DIVISORS
 
 GROUP = ["heuristic", "reference", "target", "programs", "population", "inputs"]
 
@@ -59,10 +60,10 @@ def by_program(paths: list[Path]) -> pd.DataFrame:
 
 def means(sums: pd.DataFrame, group: list[str]) -> pd.DataFrame:
     """The plain mean of the scored rows of each group, from the sums of its programs."""
-    totals = sums.groupby(group)[[*METRICS, "rows", "distinct_rows", "functions"]].sum(min_count=1)
-    for metric in METRICS:
-        totals[metric] /= totals["distinct_rows" if metric == "distinct" else "rows"]
-    return totals[[*METRICS, "functions"]].reset_index()
+    totals = sums.groupby(group)[[*DIVISORS, *set(DIVISORS.values()), "functions"]].sum(min_count=1)
+    for metric, divisor in DIVISORS.items():
+        totals[metric] /= totals[divisor]
+    return totals[[*METRICS, "functions", "far_off"]].reset_index()
 
 
 def _statuses(levels: list[Path], passes: list[Path]) -> pd.DataFrame:

@@ -83,5 +83,5 @@ def _save(estimated: Estimated, builds: Builds, counts: Counts, rows: Path) -> N
     estimates: dict[str, Estimates] = {}
     for heuristic, build, module, profiles in estimated:
         estimates.setdefault(heuristic, {})[Cell("O0", build)] = flatten(profiles, module)
-    frames = [frame[frame["paired"]] for frame in scored_rows(builds, counts, estimates)]
+    frames = [frame[frame["paired"]] for frame, _ in scored_rows(builds, counts, estimates)]
     (pd.concat(frames) if frames else pd.DataFrame(columns=KEY)).to_parquet(rows)

@@ -21,8 +21,6 @@ CLAIMS = (entry_claims, sum_claims, branch_claims, trip_claims)
 MOST_COPIES = 1000
 FINE = 1024
 """Into how many parts a run is cut where the evidence is itself in fractions."""
-COLD = 1e-3
-"""The most that a block of a function that never ran gets. It rounds to 0, yet can be ranked."""
 
 
 def project(reference: Module, profiles: Profiles, target: Module) -> Profiles:
@@ -32,7 +30,7 @@ def project(reference: Module, profiles: Profiles, target: Module) -> Profiles:
     projected = {}
     for name in unchanged(pairs, ran, target):
         old = profiles[pairs[name].name]
-        projected[name] = Profile(target[name], old.blocks, old.edges)
+        projected[name] = replace(old, graph=target[name])
         del ran[pairs[name].name]
     projected |= _by_origins(ran, profiles, [f for n, f in target.items() if n not in projected])
 
@@ -60,7 +58,7 @@ def _located(copies: Copies) -> bool:
 
 
 def _ran(profile: Profile) -> bool:
-    return max(profile.blocks) > 2 * COLD
+    return any(profile.blocks)
 
 
 def _solve(target: Copies, shares: Shares) -> Profile:
@@ -70,12 +68,14 @@ def _solve(target: Copies, shares: Shares) -> Profile:
     profile = fit(target.function, claims, 1 if measured and not target.function.weights else FINE)
     if not any(profile.blocks):
         return _cold(target.function)
-    return profile if scale == 1 else profile.scaled(scale or COLD / max(profile.blocks))
+    if not scale:
+        return Profile.zero(target.function, if_called=profile)
+    return profile if scale == 1 else profile.scaled(scale)
 
 
 def _cold(function: Function) -> Profile:
     profile = propagate(function, [guess(function, block) for block in range(len(function))])
-    return profile.scaled(COLD / max(profile.blocks))
+    return Profile.zero(function, if_called=profile)
 
 
 def _by_looks(original: Function, profile: Profile, function: Function) -> Profile:
