@@ -1,16 +1,17 @@
-"""`fetch_cbench` against a server on the loopback interface."""
+"""Downloads from a server on the loopback interface."""
 
 import hashlib
 import io
 import tarfile
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from types import SimpleNamespace
 
 import pytest
 import yaml
 
 from hotorder.core.errors import HotorderError
-from hotorder.experiment.stages.fetch import fetch_cbench
+from hotorder.experiment.stages.fetch import ATTEMPTS, fetch_archive, fetch_cbench
 from support import snakemake
 
 
@@ -46,6 +47,11 @@ class Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+@pytest.fixture(autouse=True)
+def no_pauses(monkeypatch):
+    monkeypatch.setattr("tenacity.nap.time", SimpleNamespace(sleep=lambda _: None))
 
 
 @pytest.fixture
@@ -91,3 +97,57 @@ def test_a_copy_that_is_there_is_left_alone(release, shop):
     mine = shop.write("cBench/data/1.txt", "mine")
     fetch_cbench(release("data"), str(shop.folder / "cBench"))
     assert mine.read_text() == "mine"
+
+
+SDIST = archive("lib-1.0/lib.c", b"int i;")
+
+
+class Index(Handler):
+    """A package index that answers with the server's `faults` for a page or a file first."""
+
+    def do_GET(self):
+        kind = "file" if self.path.endswith(".tar.gz") else "page"
+        fault = self.server.faults[kind].pop() if self.server.faults.get(kind) else 200
+        body = SDIST if kind == "file" else b'<a href="/lib-1.0.tar.gz">lib-1.0.tar.gz</a>'
+        if fault != "dropped":
+            self.send_response(200 if fault == "cut" else fault)
+            self.send_header("Content-Type", "text/html")
+            self.send_header("Content-Length", len(body))
+            self.end_headers()
+            self.wfile.write(body[:20] if fault == "cut" else body)
+
+
+@pytest.fixture
+def fetch(tmp_path, monkeypatch):
+    def run(faults):
+        server.faults = faults
+        fetch_archive(tmp_path / "lib", "lib", "1.0", hashlib.sha256(SDIST).hexdigest())
+
+    with HTTPServer(("127.0.0.1", 0), Index) as server:
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setenv("PIP_INDEX_URL", f"http://127.0.0.1:{server.server_port}/simple")
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield run
+        server.shutdown()
+
+
+@pytest.mark.parametrize("kind", ["page", "file"])
+def test_a_passing_fault_of_the_index_is_retried(fetch, tmp_path, kind):
+    fetch({kind: [503, "dropped", "cut", 429]})
+    assert (tmp_path / "lib/lib.c").read_text() == "int i;"
+
+
+@pytest.mark.parametrize(
+    ("faults", "message"),
+    [
+        ({"page": [503] * ATTEMPTS}, "lib 1.0: the package index answered 503 Service Unavailable"),
+        ({"file": [502] * ATTEMPTS}, "answered 502"),
+        ({"page": ["dropped"] * ATTEMPTS}, "gave no whole answer: Server disconnected"),
+        ({"page": [403]}, "answered 403"),
+        ({"page": [404]}, "has no source archive of lib 1.0"),
+    ],
+)
+def test_a_lasting_fault_of_the_index_is_named(fetch, tmp_path, faults, message):
+    with pytest.raises(HotorderError, match=message):
+        fetch(faults)
+    assert not list(tmp_path.iterdir())
