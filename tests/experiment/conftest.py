@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from support import snakemake
+from support import ROOT, snakemake
 
 
 @pytest.fixture(scope="session")
@@ -19,3 +19,13 @@ def whole(tmp_path_factory):
 def finished(whole, tmp_path):
     """A copy of that run to work in."""
     return shutil.copytree(whole, tmp_path / "finished")
+
+
+@pytest.fixture
+def tree(tmp_path):
+    """A copy of the project that a test may edit."""
+    for name in ("scripts", "workflow", "config", "profiles", "notebooks"):
+        shutil.copytree(ROOT / name, tmp_path / "tree" / name)
+    for name in ("Snakefile", "environment.yml"):
+        shutil.copy2(ROOT / name, tmp_path / "tree")
+    return tmp_path / "tree"

@@ -1,6 +1,7 @@
 """The files that users write: the configuration and manifests."""
 
 import pytest
+import yaml
 
 from hotorder.core.errors import HotorderError
 from hotorder.experiment.documents import read_yaml
@@ -57,6 +58,46 @@ def test_values_that_look_like_numbers_reach_the_program_as_written(shop):
     assert [run.args for run in runs] == [["010"], ["1.10", "1:30", "no", "0x10"]]
 
 
+@pytest.mark.parametrize(
+    ("args", "expected", "stdin"),
+    [
+        (
+            '[--where, ">=7", "2>1", ">", "<b>", y]',
+            ["--where", ">=7", "2>1", ">", "<b>", "y"],
+            None,
+        ),
+        ('[-q, "<", "{input}"]', ["-q"], "in.txt"),
+        ('[-q, "<{input}"]', ["-q"], "in.txt"),
+        ("--where \">7\" '<' \\>x '' y", ["--where", ">7", "<", ">x", "", "y"], None),
+        ("-q <'{input}' > out 2>&1 x#y", ["-q", "x#y"], "in.txt"),
+    ],
+)
+def test_only_a_redirection_is_taken_from_the_arguments(shop, args, expected, stdin):
+    text = MANIFEST.replace('-v "two words" < {input}', args)
+    (run,) = open_suite(shop.write("suite.yaml", text)).runs("café")
+    assert (run.args, run.stdin) == (expected, stdin)
+
+
+@pytest.mark.parametrize("word", "FALSE False no Off TRUE True yes ON".split())
+def test_default_is_read_as_yaml_reads_it_and_may_override_a_merged_key(shop, word):
+    first = "a: &a {sources: [a.c], runs: [{}], default: true}"
+    manifest = shop.write("suite.yaml", f"programs:\n {first}\n b: {{<<: *a, default: {word}}}")
+    assert ("b" in open_suite(manifest).selection) is yaml.safe_load(word)
+
+
+def test_one_file_of_a_run_does_not_replace_another(shop):
+    text = MANIFEST.replace("cflags: -DWORD=1", "files: [other/in.txt]")
+    with pytest.raises(HotorderError, match=r"two files of one run are named in\.txt"):
+        open_suite(shop.write("suite.yaml", text)).runs("café")
+
+
+def test_a_key_given_twice_in_a_config_file_is_refused(shop):
+    shop.write("mine.yaml", "suite: tiny\nlimits: {seconds: 5}\nlimits: {megabytes: 99}\n")
+    failed = snakemake(shop.folder, "--dry-run", "--configfile", "mine.yaml", check=False)
+    assert failed.returncode
+    assert "mine.yaml, line 3: the key 'limits' is given twice" in failed.stdout
+
+
 def test_an_edit_to_any_included_file_is_seen_and_one_to_another_program_is_not(shop):
     manifest = shop.write("suite.yaml", MANIFEST)
     shop.write("main.c", '#include "parts/part.c"')
@@ -79,6 +120,10 @@ def test_an_edit_to_any_included_file_is_seen_and_one_to_another_program_is_not(
         ("café", "../up", "does not match"),
         ("status: 3", "status: three", "status: 'three'"),
         ("cflags: -DWORD=1", "default: false", "every program has `default: false`"),
+        ("cflags: -DWORD=1", "default: maybe", "default: 'maybe' is not true or false"),
+        ("cflags: -DWORD=1", "sources: [b.c]", "line 4: the key 'sources' .* first on line 3"),
+        ("status: 3", "status: 3\n  café: {}", "line 10: the key 'café' is given twice"),
+        ("-v ", "--size >5 ", "`>5` would redirect; quote it"),
         ("    runs", "\truns", "is not valid YAML"),
     ],
 )

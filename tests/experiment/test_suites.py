@@ -75,11 +75,13 @@ def test_odd_names_stay_text(troubled):
     assert r"(suite: my\_suite 1\%)" in latex
 
 
-def test_with_no_program_left_the_tables_are_still_written(tmp_path):
+def test_with_no_program_left_each_run_fails_and_says_why(tmp_path):
     suite = write_manifest(tmp_path, ["broken"])
-    snakemake(tmp_path, "all_tables", "--config", suite, "heuristics=[random]")
-    assert read_csv(tmp_path / "results/my_suite 1%/accuracy.csv").empty
-    assert "No program was scored" in (tmp_path / "results/my_suite 1%/tables/rq1.md").read_text()
+    for target in ("all_tables", "cfg_changes"):
+        failed = snakemake(tmp_path, target, "--config", suite, *FEW, check=False)
+        assert failed.returncode
+        assert re.search("is excluded:\n  broken: .*identifier 'undeclared'", failed.stdout)
+        assert "hotorder: done" not in failed.stdout
 
 
 MAKEFILE = "all:\n\t$(ZCC) $(CCC_OPTS) -c *.c\n\t$(LDCC) *.o -lm\n"

@@ -4,7 +4,6 @@ import fcntl
 import json
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
@@ -29,16 +28,6 @@ def planned(output):
     """How many jobs of each rule a run set out to do."""
     stats = output.partition("Job stats:")[2].partition("total")[0]
     return {rule: int(jobs) for rule, jobs in re.findall(r"(\w+) +(\d+)\n", stats)}
-
-
-@pytest.fixture
-def tree(tmp_path):
-    """A copy of the project that a test may edit."""
-    for name in ("scripts", "workflow", "config", "profiles", "notebooks"):
-        shutil.copytree(ROOT / name, tmp_path / "tree" / name)
-    for name in ("Snakefile", "environment.yml"):
-        shutil.copy2(ROOT / name, tmp_path / "tree")
-    return tmp_path / "tree"
 
 
 def test_the_summary_files_have_the_promised_columns(whole):

@@ -1,4 +1,6 @@
 rule scaling:
+    input:
+        LEARNED_MODEL,
     output:
         csv="results/benchmark/scaling.csv",
         markdown="results/benchmark/scaling.md",
@@ -13,8 +15,9 @@ rule scaling:
         runtime=20,
     params:
         stage=stage(
-            "stages.benchmark:scaling", *(m.module for m in (PREDICTORS | PROJECTORS).values())
+            "stages.benchmark:scaling", "hotorder.cli.main", *(m.module for m in METHODS.values())
         ),
+        model_stamp=MODEL_STAMP,
     script:
         STAGE
 

@@ -1,3 +1,7 @@
+# No output, as it must outlive a job that fails.
+DEPENDENCIES = str(WORK / "dependencies/{program}.json")
+
+
 rule build_levels:
     input:
         archives,
@@ -15,6 +19,8 @@ rule build_levels:
         stage=stage("stages.build:build_levels"),
         suite=location,
         sources=lambda wildcards: SETTINGS.build_stamp(wildcards.suite, wildcards.program),
+        listing=DEPENDENCIES,
+        generation=lambda wildcards: generation(Path(DEPENDENCIES.format(**wildcards))),
     script:
         STAGE
 

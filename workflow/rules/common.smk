@@ -1,13 +1,18 @@
 import sys
 
 from hotorder.core.errors import HotorderError
+from hotorder.experiment.dependencies import generation
+from hotorder.experiment.documents import read_yaml
 from hotorder.experiment.locks import JOB_PREFIX, take_folder
 from hotorder.experiment.record import leave_record
-from hotorder.experiment.settings import FETCHED_CBENCH, Settings, stage
+from hotorder.experiment.settings import FETCHED_CBENCH, Settings, imported_by, stage
 from hotorder.predict import PREDICTORS
 from hotorder.project import PROJECTORS
 
 try:
+    for path in map(Path, workflow.configfiles):
+        if path.suffix in (".yaml", ".yml"):
+            read_yaml(path)  # Snakemake would keep the last of a key that is given twice
     SETTINGS = Settings(config, ROOT, fetching="fetch_cbench" in sys.argv)
 except HotorderError as error:
     sys.exit(f"hotorder: {error}")

@@ -1,14 +1,23 @@
 import os
 
+from hotorder.experiment.suites.program import stamp
+from hotorder.project.fallback import FALLBACK
+
 METHODS = PREDICTORS | PROJECTORS
 # An input of whatever uses the learned predictor. The shipped model counts as code.
 LEARNED_MODEL = [os.path.expanduser(path) for path in [config["learned_model"]] if path]
 os.environ.update(HOTORDER_MODEL="".join(map(os.path.abspath, LEARNED_MODEL)))
+# A param beside that input, as another model may have an older date. One that the workflow trains
+# is left out, as it may change during the run.
+MODEL_STAMP = stamp(
+    "",
+    [p for p in map(Path, LEARNED_MODEL) if Path("results").resolve() not in p.resolve().parents],
+)
 
 
 rule estimate:
     input:
-        lambda wildcards: LEARNED_MODEL if METHODS[wildcards.heuristic].ours else [],
+        lambda wildcards: LEARNED_MODEL if wildcards.heuristic == "learned" else [],
         builds=builds_of(),
         counts=WORK / "counts/{part}/{program}",
     output:
@@ -31,8 +40,9 @@ rule estimate:
                 else "stages.estimate:estimate"
             ),
             METHODS[wildcards.heuristic].module,
+            *([FALLBACK.module] if wildcards.heuristic in PROJECTORS else []),
         ),
-        method=lambda wildcards: repr(METHODS[wildcards.heuristic]),
+        model_stamp=lambda wildcards: MODEL_STAMP if wildcards.heuristic == "learned" else "",
     script:
         STAGE
 

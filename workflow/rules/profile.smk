@@ -21,6 +21,24 @@ rule profile_levels:
         STAGE
 
 
+rule some_program:
+    """Fails if every program is excluded. Whatever sums up the programs waits for it."""
+    input:
+        counts=for_programs(rules.profile_levels.output.counts),
+    output:
+        touch(WORK / "some_program"),
+    log:
+        LOGS / "some_program.log",
+    priority: 2
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        stage=stage("stages.profile:require_a_program"),
+    script:
+        STAGE
+
+
 rule profile_passes:
     input:
         builds=builds_of("passes"),

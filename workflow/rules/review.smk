@@ -58,6 +58,8 @@ rule run_notebook:
         mem_mb=2000,
         runtime=15,
     params:
-        stage=stage("stages.notebook:execute"),
+        stage=lambda wildcards: stage(
+            "stages.notebook:execute", *imported_by(ROOT / f"notebooks/{wildcards.name}.ipynb")
+        ),
     script:
         STAGE

@@ -31,6 +31,7 @@ rule score:
 
 rule summarize:
     input:
+        rules.some_program.output,
         counts=for_programs(WORK / "counts/levels/{program}"),
         pass_counts=for_programs(WORK / "counts/passes/{program}"),
         sums=for_programs([WORK / f"sums/{part}/{{program}}.csv" for part in HEURISTICS]),

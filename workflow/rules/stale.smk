@@ -31,6 +31,7 @@ rule release_profile:
 
 rule release_refresh:
     input:
+        LEARNED_MODEL,
         old=PAIRS.archive("old"),
         new=PAIRS.archive("new"),
         driver=PAIRS.driver,
@@ -48,6 +49,7 @@ rule release_refresh:
         runtime=15,
     params:
         stage=stage("releases.overlap:measure", PREDICTORS[DEFAULT_PREDICTOR].module),
+        model_stamp=MODEL_STAMP,
         settings=PAIRS.settings,
     script:
         STAGE
@@ -55,6 +57,7 @@ rule release_refresh:
 
 rule release_builds:
     input:
+        LEARNED_MODEL,
         new=PAIRS.archive("new"),
         driver=PAIRS.driver,
         stale=STALE_WORK / "old.profdata",
@@ -71,6 +74,7 @@ rule release_builds:
         runtime=30,
     params:
         stage=stage("releases.speed:build", PREDICTORS["learned"].module),
+        model_stamp=MODEL_STAMP,
         settings=PAIRS.settings,
     script:
         STAGE

@@ -56,6 +56,7 @@ use rule build_carried as score_study with:
 
 use rule build_carried as against_llvm_report with:
     input:
+        rules.some_program.output,
         rows=for_programs(RESULTS / "rows/carried/{program}.parquet"),
     output:
         **table_files("against_llvm", STUDIES),
@@ -68,6 +69,7 @@ use rule build_carried as against_llvm_report with:
 
 use rule build_carried as along_pipeline_report with:
     input:
+        rules.some_program.output,
         rows=for_programs(RESULTS / "rows/walk/{program}.parquet"),
         sizes=for_programs(rules.build_walk.output.sizes),
     output:
@@ -81,6 +83,7 @@ use rule build_carried as along_pipeline_report with:
 
 use rule build_carried as cfg_changes_report with:
     input:
+        rules.some_program.output,
         sizes=for_programs(rules.build_walk.output.sizes),
     output:
         **table_files("cfg_changes", STUDIES),

@@ -28,7 +28,7 @@ def main(job: Any) -> None:
     wanted = inspect.signature(stage).parameters
     try:
         stage(**{name: value for name, value in known.items() if name in wanted})
-    except HotorderError as error:
+    except (HotorderError, OSError) as error:
         logging.error(error)
         sys.exit(f"hotorder: {error}")
 

@@ -18,7 +18,9 @@ class _AsWritten(yaml.CSafeLoader):
 def read_yaml(path: Path, schema: Path | None = None) -> Any:
     """In a file with a `schema`, which is one that users write, all values are text."""
     try:
-        document = yaml.load(path.read_bytes(), _AsWritten if schema else yaml.CSafeLoader)
+        text = path.read_bytes()
+        _refuse_repeated_keys(yaml.compose(text, _AsWritten), path, set())
+        document = yaml.load(text, _AsWritten if schema else yaml.CSafeLoader)
     except OSError as error:
         raise HotorderError(f"{path}: {error.strerror}") from None
     except yaml.YAMLError as error:
@@ -26,6 +28,24 @@ def read_yaml(path: Path, schema: Path | None = None) -> Any:
     if schema:
         check(document, schema, str(path))
     return document
+
+
+def _refuse_repeated_keys(node: yaml.Node | None, path: Path, seen: set[yaml.Node]) -> None:
+    """PyYAML would keep the last of them. A key may still override one that `<<` merges in."""
+    if not isinstance(node, yaml.CollectionNode) or node in seen:
+        return
+    seen.add(node)
+    lines: dict[str, int] = {}
+    for child in node.value:
+        if isinstance(node, yaml.MappingNode):
+            key, child = child
+            if (name := str(key.value)) in lines and name != "<<":
+                raise HotorderError(
+                    f"{path}, line {key.start_mark.line + 1}: the key {name!r} "
+                    f"is given twice, first on line {lines[name]}"
+                )
+            lines[name] = key.start_mark.line + 1
+        _refuse_repeated_keys(child, path, seen)
 
 
 def check(document: Any, schema: Path, name: str) -> None:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from hotorder.core.errors import HotorderError
 from hotorder.experiment.artifacts import Builds, digest_of
+from hotorder.experiment.machine import MEGABYTE, require_limits, require_room
 from hotorder.experiment.suites.cbench import REPEAT_FILE
 from hotorder.experiment.suites.program import Run
 from hotorder.llvm.execute import Limits, execute
@@ -32,6 +33,8 @@ def run_once(
     builds: Builds, build: str, run: Run, limits: Limits, repeat: int = 1, shifted: bool = False
 ) -> Outcome:
     """`shifted` moves the stack, which shows up output that hangs on addresses."""
+    require_limits(limits)
+    size = builds.counter_bytes[builds.digests[build]]
     with tempfile.TemporaryDirectory(prefix="hotorder-") as scratch:
         folder = Path(scratch, "program", "src")
         folder.mkdir(parents=True)
@@ -48,16 +51,19 @@ def run_once(
         (folder / "a.out").symlink_to(builds.executable(build))
         printed = Path(scratch, "standard output")
         with (folder / (run.stdin or os.devnull)).open("rb") as stdin, printed.open("wb") as stdout:
-            status, counters = execute(
-                ["./a.out", *run.args],
-                builds.counter_bytes[builds.digests[build]],
-                ENVIRONMENT | ({"SHIFT": "-" * 5000} if shifted else {}),
-                limits,
-                cwd=folder,
-                stdin=stdin,
-                stdout=stdout,
-                stderr=subprocess.DEVNULL,
-            )
+            try:
+                status, counters = execute(
+                    ["./a.out", *run.args],
+                    size,
+                    ENVIRONMENT | ({"SHIFT": "-" * 5000} if shifted else {}),
+                    limits,
+                    cwd=folder,
+                    stdin=stdin,
+                    stdout=stdout,
+                    stderr=subprocess.DEVNULL,
+                )
+            finally:  # on a full disk a program may do anything, and none of it is its fault
+                require_room(Path(scratch), size + MEGABYTE)
         if status != run.status:
             raise HotorderError(f"exit status {status}")
         left = {str(f.relative_to(folder)): f for f in folder.rglob("*") if not f.is_symlink()}

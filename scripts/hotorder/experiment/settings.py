@@ -9,6 +9,7 @@ from typing import Any
 import grimp
 
 from hotorder.core.errors import HotorderError
+from hotorder.experiment.dependencies import portable
 from hotorder.experiment.documents import check, read_yaml
 from hotorder.experiment.suites import open_suite
 from hotorder.llvm import tools
@@ -59,9 +60,7 @@ class Settings:
         tools.require("clang", "opt", "llvm-link")
 
     def location(self, suite: str) -> str:
-        """Relative inside the working folder, so that moving the folder reruns nothing."""
-        path = self._locations[suite].absolute()
-        return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+        return portable(self._locations[suite])
 
     def programs(self, suite: str) -> list[str]:
         chosen = self._config["programs"] if suite == self.suite else []
@@ -127,10 +126,20 @@ def stage(address: str, *more: str) -> str:
     return f"{address} {_digest('hotorder.experiment.' + address.partition(':')[0], *more)}"
 
 
+def imported_by(notebook: Path) -> list[str]:
+    """The modules of hotorder that a notebook imports."""
+    found = re.findall(r"from (hotorder[\w.]*) import ([\w, ]+)", notebook.read_text())
+    names = {f"{parent}.{name.strip()}" for parent, listed in found for name in listed.split(",")}
+    return sorted({*names, *dict(found)} & _imports().modules)
+
+
 @cache
 def _digest(*modules: str) -> str:
     used = set(modules).union(*map(_imports().find_upstream_modules, modules)) - REGISTRIES
     digest = hashlib.sha1(tools.version().encode())
+    # Of the registries, only the entries of these modules count.
+    methods = [*PREDICTORS.values(), *PROJECTORS.values()]
+    digest.update(repr([method for method in methods if method.module in used]).encode())
     for module in sorted(used):
         source = _package().joinpath(*module.split(".")[1:])
         source = source / "__init__.py" if source.is_dir() else source.with_suffix(".py")

@@ -52,15 +52,19 @@ def link(
     with tempfile.TemporaryDirectory() as folder:
         parts = [Path(folder, f"{number}.bc") for number in range(len(units))]
         for unit, part in zip(units, parts, strict=True):
-            # The level is ours to set, whatever flags a program's own build uses.
-            own = [flag for flag in unit.flags if not flag.startswith("-O")]
-            source = f"./{unit.source}" if str(unit.source)[0] in "-@" else unit.source
-            arguments = [*OLD_C, *own, *flags, *LINE_TABLES, "-w", "-c", "-emit-llvm"]
-            headers = ["-idirafter", str(tools.library_folder().parent / "include")]
-            tools.run("clang", *arguments, *headers, source, "-o", part, cwd=cwd)
+            tools.run("clang", *arguments(unit, flags), "-c", "-emit-llvm", "-o", part, cwd=cwd)
         linked = Path(folder, "linked.bc")
         tools.run("llvm-link", *parts, "-o", linked)
         optimize(linked, passes, output)
+
+
+def arguments(unit: Unit, flags: Sequence[str]) -> list[str]:
+    """What clang is given for `unit`, but for the action and the output."""
+    # The level is ours to set, whatever flags a program's own build uses.
+    own = [flag for flag in unit.flags if not flag.startswith("-O")]
+    source = f"./{unit.source}" if str(unit.source)[0] in "-@" else str(unit.source)
+    headers = ["-idirafter", str(tools.library_folder().parent / "include")]
+    return [*OLD_C, *own, *flags, *LINE_TABLES, "-w", *headers, source]
 
 
 def optimize(module: Path, passes: Sequence[str], output: Path) -> None:

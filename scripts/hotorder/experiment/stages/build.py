@@ -5,10 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hotorder.core.errors import HotorderError
+from hotorder.experiment import dependencies
 from hotorder.experiment.artifacts import Builds, digest_of
 from hotorder.experiment.cells import before
+from hotorder.experiment.machine import fault_of_program
 from hotorder.experiment.suites import open_suite
+from hotorder.experiment.suites.program import Recipe
 from hotorder.llvm import build, tools
+from hotorder.llvm.includes import files_read
 from hotorder.llvm.instrument import instrument
 
 STOPPED_CLOCK = "-Wl,--wrap=time,--wrap=clock"
@@ -17,22 +21,34 @@ UNOPTIMIZED = "unoptimized.bc"
 """O0 before its CFG is made canonical, which is where single passes start."""
 
 
-def build_levels(suite: str, program: str, builds: Path) -> None:
-    """Build a program at each level. The first failure ends that, and is recorded."""
+def build_levels(suite: str, program: str, listing: str, generation: str, builds: Path) -> None:
+    """Build a program at each level. The first failure ends that, and is recorded.
+
+    `listing` gets the files that the build depends on.
+    """
     tools.require("clang", "opt", "llvm-link")
     record, level = Builds(builds), "O0"
     record.save()
+    dependencies.save(Path(listing), generation, [])
     with tempfile.TemporaryDirectory() as scratch:
         try:
             recipe = open_suite(suite).recipe(program, Path(scratch))
+            dependencies.save(Path(listing), generation, _dependencies(recipe))
             record.ldflags = [*recipe.ldflags, STOPPED_CLOCK]
             for level, flags in build.LEVELS.items():
                 linked = builds / UNOPTIMIZED if level == "O0" else Path(scratch, "linked.bc")
                 build.link(recipe.units, flags, build.NAMING, linked, recipe.folder)
                 add_build(record, level, linked)
         except HotorderError as error:
-            record.failures[level] = str(error)
+            record.failures[level] = fault_of_program(error, builds)
     record.save()
+
+
+def _dependencies(recipe: Recipe) -> set[Path]:
+    """What the units read, and the objects and archives that the linker is given by path."""
+    files = {file for unit in recipe.units for file in files_read(unit, recipe.folder)}
+    originals = {recipe.original(file) for file in files}
+    return originals | {Path(word) for word in recipe.ldflags if not word.startswith("-")}
 
 
 def build_passes(levels: Path, passes: dict[str, list[str]], builds: Path) -> None:
@@ -48,7 +64,7 @@ def build_passes(levels: Path, passes: dict[str, list[str]], builds: Path) -> No
             record.digests[before(name)] = starts[first]
             add_build(record, name, levels / UNOPTIMIZED, pipeline)
         except HotorderError as error:
-            record.failures[name] = str(error)
+            record.failures[name] = fault_of_program(error, builds)
     record.save()
 
 

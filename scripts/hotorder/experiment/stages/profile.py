@@ -61,6 +61,14 @@ def profile_training(
     record.save()
 
 
+def require_a_program(counts: list[Path]) -> None:
+    """Fail with each program's reason if all are excluded, as there is nothing to score then."""
+    records = [Counts.load(folder) for folder in counts]
+    if not any(record.inputs for record in records):
+        reasons = (f"  {record.folder.name}: {'; '.join(record.notes)}" for record in records)
+        raise HotorderError("\n".join(["every program is excluded:", *reasons]))
+
+
 def measure(
     builds: Builds, build: str, run: Run, expected: dict[str, str], limits: Limits
 ) -> Counters:

@@ -9,6 +9,7 @@ from pathlib import Path
 from hotorder.core.cfg import Detail, Module
 from hotorder.core.errors import HotorderError
 from hotorder.experiment.artifacts import Builds, Counts, digest_of
+from hotorder.experiment.machine import fault_of_program
 from hotorder.experiment.stages.build import add_build
 from hotorder.llvm import pipeline
 from hotorder.llvm.annotate import annotate
@@ -80,5 +81,5 @@ def _annotated(levels: Path, counts: Path, builds: Path) -> Iterator[tuple[Build
         try:
             yield record, module
         except HotorderError as error:
-            record.failures["O3"] = str(error)
+            record.failures["O3"] = fault_of_program(error, builds)
     record.save()

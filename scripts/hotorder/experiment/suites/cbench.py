@@ -2,14 +2,14 @@
 
 import os
 import re
-import shlex
 import shutil
 import subprocess
 from functools import cached_property
 from pathlib import Path
 
 from hotorder.core.errors import HotorderError
-from hotorder.experiment.suites.program import CODE, Recipe, Run, redirected, stamp
+from hotorder.experiment.suites import command_line
+from hotorder.experiment.suites.program import CODE, Recipe, Run, stamp
 from hotorder.llvm import tools
 from hotorder.llvm.build import Unit
 
@@ -73,7 +73,7 @@ class CBench:
                 sources = sorted(word for word in words if word.endswith(".c"))
                 flags = [word for word in words if word not in sources]
                 units += [Unit(Path(source), flags) for source in sources]
-        return Recipe(units, ldflags, folder)
+        return Recipe(units, ldflags, folder, self._sources(program))
 
     def runs(self, program: str) -> list[Run]:
         folder = self._sources(program)
@@ -87,7 +87,7 @@ class CBench:
         for record in text.split("=====")[1 : INPUTS + 1]:
             try:
                 number, *line, repeat = filter(str.strip, record.splitlines())
-                args, stdin = redirected(shlex.split(" ".join(line)))
+                args, stdin = command_line.of_line(" ".join(line))
                 data = [word for word in [*args, stdin or ""] if word.startswith("../../")]
                 files = support | {word: Path(os.path.normpath(folder / word)) for word in data}
                 runs.append(Run(int(number), args, stdin, files, repeat=int(repeat)))

@@ -3,18 +3,20 @@
 import glob
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 from typing import Any
 
 from hotorder.core.errors import HotorderError
 from hotorder.experiment.documents import read_yaml
-from hotorder.experiment.suites.program import CODE, Recipe, Run, redirected, stamp
+from hotorder.experiment.suites import command_line
+from hotorder.experiment.suites.program import CODE, Recipe, Run, stamp
 from hotorder.llvm.build import Unit
 
 SCHEMA = Path(__file__).with_name("manifest.schema.yaml")
 ARCHIVES = Path("resources/archives")
 BUILD_KEYS = ("sources", "exclude", "include", "cflags", "ldflags")
+TRUE, FALSE = ("true", "yes", "on", "y", "1"), ("false", "no", "off", "n", "0")
 HEADERS = CODE - {".c"}
 INCLUDE = re.compile(r'#\s*include\s*["<]([^">]+)')
 
@@ -31,17 +33,22 @@ class Manifest:
             for key, archive in document.get("archives", {}).items()
         }
         self.programs = list(self._programs)
-        self.selection = [name for name, p in self._programs.items() if p.get("default") != "false"]
+        self.selection = []
         for program in self.programs:
             if unknown := self._archive_keys(program) - self._archives.keys():
                 raise HotorderError(f"{path}: {program} uses {min(unknown)}, which is no archive")
             entry = self._programs[program]
-            flags = [entry.get(key, "") for key in ("cflags", "ldflags")]
-            for line in [*flags, *(group.get("args", "") for group in entry["runs"])]:
-                try:
-                    _words(line)
-                except ValueError as error:
-                    raise HotorderError(f"{path}: {program}: {line!r}: {error}") from None
+            if (default := entry.get("default", "true")).lower() in TRUE:
+                self.selection.append(program)
+            elif default.lower() not in FALSE:
+                raise HotorderError(f"{path}: {program}: default: {default!r} is not true or false")
+            try:
+                for key in ("cflags", "ldflags"):
+                    _words(line := entry.get(key, ""))
+                for group in entry["runs"]:
+                    _command(line := group.get("args", ""))
+            except ValueError as error:
+                raise HotorderError(f"{path}: {program}: {line!r}: {error}") from None
         if not self.selection:
             raise HotorderError(f"{path}: every program has `default: false`")
 
@@ -78,19 +85,20 @@ class Manifest:
 
     def runs(self, program: str) -> list[Run]:
         entry = self._programs[program]
-        support = {path.name: path for path in self._expand(entry.get("files", []))}
+        support = self._expand(entry.get("files", []))
         runs: list[Run] = []
         for group in entry["runs"]:
-            args, stdin = redirected(_words(group.get("args", "")))
             paths: list[Path | None] = [*self._expand(group.get("inputs", []))]
             for path in paths or [None]:
                 name = path.name if path else "{input}"
+                files = _by_name([*support, path] if path else support)
+                args, stdin = _command(group.get("args", ""), {"{input}", *files})
                 runs.append(
                     Run(
                         len(runs) + 1,
                         [arg.replace("{input}", name) for arg in args],
                         stdin and stdin.replace("{input}", name),
-                        support | ({name: path} if path else {}),
+                        files,
                         int(group.get("status", 0)),
                     )
                 )
@@ -123,7 +131,26 @@ def _run_patterns(entry: dict[str, Any]) -> list[str]:
 
 
 def _words(line: str | list[str]) -> list[str]:
-    return line if isinstance(line, list) else shlex.split(line.replace("\N{NBSP}", " "))
+    return line if isinstance(line, list) else shlex.split(_spaced(line))
+
+
+def _command(args: str | list[str], files: Container[str] = ()) -> tuple[list[str], str | None]:
+    if isinstance(args, list):
+        return command_line.of_list(args, files)
+    return command_line.of_line(_spaced(args))
+
+
+def _spaced(line: str) -> str:
+    return line.replace("\N{NBSP}", " ")
+
+
+def _by_name(files: Iterable[Path]) -> dict[str, Path]:
+    """The files of one run, which share a folder."""
+    named: dict[str, Path] = {}
+    for path in files:
+        if named.setdefault(path.name, path).resolve() != path.resolve():
+            raise HotorderError(f"two files of one run are named {path.name}")
+    return named
 
 
 def _with_included(sources: Iterable[Path], folders: Iterable[Path]) -> set[Path]:

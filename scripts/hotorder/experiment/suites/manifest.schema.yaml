@@ -28,7 +28,7 @@ properties:
       required: [sources, runs]
       properties:
         family: {type: string}
-        default: {enum: ["true", "false"]}
+        default: {type: string}
         sources: {$ref: "#/$defs/paths", minItems: 1}
         exclude: {$ref: "#/$defs/paths"}
         include: {$ref: "#/$defs/paths"}

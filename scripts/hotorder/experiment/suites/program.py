@@ -15,6 +15,13 @@ class Recipe(NamedTuple):
     units: Sequence[Unit]
     ldflags: Sequence[str]
     folder: Path
+    copy_of: Path | None = None
+    """The user's folder, if `folder` is a scratch copy of it."""
+
+    def original(self, file: Path) -> Path:
+        if self.copy_of and file.is_relative_to(self.folder):
+            return self.copy_of / file.relative_to(self.folder)
+        return file
 
 
 @dataclass(frozen=True)
@@ -55,23 +62,6 @@ class Suite(Protocol):
     def recipe(self, program: str, scratch: Path) -> Recipe: ...
 
     def runs(self, program: str) -> list[Run]: ...
-
-
-def redirected(words: Sequence[str]) -> tuple[list[str], str | None]:
-    """The arguments and the standard input of a command line. Its output is always captured.
-
-    >>> redirected(["-q", "<", "in.txt", ">", "out", "2>log"])
-    (['-q'], 'in.txt')
-    """
-    args, stdin, rest = [], None, iter(words)
-    for word in rest:
-        if word.startswith("<"):
-            stdin = word[1:] or next(rest, None)
-        elif word in (">", ">>", "2>"):
-            next(rest, None)
-        elif not word.startswith((">", "2>")):
-            args.append(word)
-    return args, stdin
 
 
 def stamp(description: object, files: Iterable[Path]) -> str:

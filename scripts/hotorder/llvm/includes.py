@@ -1,0 +1,53 @@
+"""Which files a translation unit reads, from clang's depfiles."""
+
+import contextlib
+import os
+import re
+import tempfile
+from pathlib import Path
+
+from hotorder.core.errors import HotorderError
+from hotorder.llvm import build, tools
+
+
+def files_read(unit: build.Unit, cwd: Path) -> set[Path]:
+    """At any level, and even if the unit does not compile.
+
+    A header that is missing is given at each place where clang would find it.
+    """
+    names = {str(unit.source)}
+    for level in ("O0", "O3"):  # the preprocessor sees only whether `__OPTIMIZE__` is defined
+        with tempfile.TemporaryDirectory() as folder:
+            (depfile := Path(folder, "unit.d")).touch()
+            own = build.arguments(unit, build.LEVELS[level])
+            with contextlib.suppress(HotorderError):
+                tools.run("clang", *own, "-M", "-MG", "-MF", depfile, "-o", os.devnull, cwd=cwd)
+            names |= prerequisites(os.fsdecode(depfile.read_bytes()) if depfile.exists() else "")
+    found = {cwd / name for name in names if (cwd / name).exists()}
+    missing = {name for name in names if cwd / name not in found}
+    folders = {file.parent for file in found} | _search_path(unit, cwd) if missing else set()
+    return found | {folder / name for folder in folders for name in missing}
+
+
+def prerequisites(depfile: str) -> set[str]:
+    r"""Those of the first rule.
+
+    >>> sorted(prerequisites("a.o: a.c \\\n  my\\ inc/\\#1$$.h\n\nb.h:\n"))
+    ['a.c', 'my inc/#1$.h']
+    """
+    rule = depfile.replace("\\\n", " ").partition("\n")[0].partition(": ")[2]
+    words = re.findall(r"(?:\\ |[^ ])+", rule)
+    return {re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words}
+
+
+def _search_path(unit: build.Unit, cwd: Path) -> set[Path]:
+    """As `clang -v` prints it, with the folders that do not exist yet."""
+    with tempfile.NamedTemporaryFile(suffix=unit.source.suffix) as empty:
+        own = build.arguments(unit._replace(source=Path(empty.name)), [])
+        try:
+            log = tools.run("clang", *own, "-v", "-M", "-MG", "-MF", os.devnull, cwd=cwd).stderr
+        except HotorderError:
+            return {cwd}
+    listed = re.findall(r"(?m)^ (.+)$", log.partition("search starts here")[2])
+    absent = re.findall(r'(?m)^ignoring nonexistent directory "(.+)"$', log)
+    return {cwd, *(cwd / folder for folder in listed + absent)}
