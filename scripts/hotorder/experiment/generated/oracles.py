@@ -16,6 +16,7 @@ import numpy as np
 
 from hotorder import api
 from hotorder.core.errors import HotorderError
+from hotorder.core.metrics import far_off
 from hotorder.experiment.generated.syntax import Program
 from hotorder.experiment.releases.overlap import overlap
 from hotorder.llvm import tools
@@ -88,7 +89,7 @@ def _project(program: Program, folder: Path) -> Projection:
         for profiles in (truth, estimate)
     )
     common = np.minimum(true / true.sum(), estimated / (estimated.sum() or 1)).sum()
-    return Projection(100 * float(common), nan, float(true.sum()))
+    return Projection(100 * float(common), far_off(true, estimated), float(true.sum()))
 
 
 def _refresh(old: Program, new: Program, folder: Path) -> Refresh:
