@@ -77,9 +77,10 @@ def profile(
 
     graphs = read_module(Path(module))
     with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o711)  # the program may run itself again, as another user
         executable = Path(folder, "a.out")
         size = instrument(Path(module), executable, ldflags)
-        status, counters = execute(["./a.out", *args], size, os.environ, executable=executable)
+        status, counters = execute([executable, *args], size, os.environ)
     return to_profiles(graphs, counters.tolist()), status
 
 

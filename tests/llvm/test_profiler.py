@@ -14,6 +14,7 @@ TICK = """
 #include <pthread.h>
 #include <setjmp.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 void tick(void) {}
@@ -82,12 +83,12 @@ def test_threads_are_summed(shop):
     assert profiles["tick"].blocks == [2_000_000]
 
 
-def test_short_lived_threads_share_counter_files(shop):
+def test_short_lived_threads_share_a_slot(shop):
     profiles = shop.profile(f"""{TICK}
         void *work(void *_) {{ tick(); return 0; }}
         int main(void) {{ pthread_t t;
           for (int i = 0; i < 300; i++) pthread_create(&t, 0, work, 0), pthread_join(t, 0);
-          return system("test $(ls $HOTORDER_COUNTERS | wc -l) = 3") ? abort(), 1 : 0; }}""")
+          if (system("test $(grep -c rw-s /proc/$PPID/maps) -le 3")) abort(); }}""")
     assert profiles["tick"].blocks == [300]
 
 
@@ -111,7 +112,7 @@ def test_children_are_summed_even_if_they_outlive_the_parent(shop):
         ("abort();", "killed: Aborted"),
         ("kill(getpid(), 9);", "killed: Killed"),
         ("usleep(50000); *(volatile char *)malloc(1 << 30) = 1;", "killed: Segmentation fault"),
-        ('system("echo >$HOTORDER_COUNTERS/child");', "cut off"),
+        ("setrlimit(RLIMIT_AS, &(struct rlimit){1, 1}); if (fork()) wait(0);", "no room"),
     ],
 )
 def test_a_failed_run_is_never_read_as_zeros(shop, body, reason):
@@ -121,9 +122,11 @@ def test_a_failed_run_is_never_read_as_zeros(shop, body, reason):
         execute([executable], size, os.environ, Limits(seconds=1, megabytes=100))
 
 
-def test_a_program_that_never_counted_is_an_error():
+def test_a_program_that_never_counted_is_an_error(shop):
+    executable = shop.folder / "a.out"
+    size = instrument(shop.build("int main(void) {}"), executable, ["-Wl,-I/no/such/loader"])
     with pytest.raises(api.HotorderError, match="did not start"):
-        execute(["true"], 4096, os.environ)
+        execute([executable], size, os.environ)
 
 
 def test_a_call_counts_though_it_has_no_effect_and_its_result_is_not_used(shop):

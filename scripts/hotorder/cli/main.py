@@ -10,6 +10,7 @@ import hotorder
 from hotorder.cli import explain, pipeline, profiles, stale, workflow
 from hotorder.cli.parsing import Handler, Parser, protect_inputs, split_arguments
 from hotorder.core.errors import HotorderError
+from hotorder.core.signals import handling
 
 GROUPS = (pipeline, profiles, explain, stale, workflow)
 
@@ -19,7 +20,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     options = _parse(sys.argv[1:] if argv is None else argv)
     try:
         protect_inputs(options)
-        return options.handler(options) or 0
+        with handling((signal.SIGTERM, signal.SIGHUP), _stop):
+            return options.handler(options) or 0
     except HotorderError as error:
         print(f"hotorder: {error}", file=sys.stderr)
     except BrokenPipeError:
@@ -27,9 +29,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else error
         print(f"hotorder: {cause}", file=sys.stderr)
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
+    except KeyboardInterrupt as interrupt:
+        number = signal.Signals(*interrupt.args or [signal.SIGINT])
+        print(f"hotorder: stopped by {number.name}", file=sys.stderr)
+        return 128 + number
     return 1
+
+
+def _stop(number: int, _: object) -> None:
+    """Unwind the stack as Ctrl-C does, which ends child processes and removes temporary files."""
+    raise KeyboardInterrupt(number)
 
 
 def _parse(words: Sequence[str]) -> argparse.Namespace:

@@ -66,6 +66,7 @@ def run_once(
                 require_room(Path(scratch), size + MEGABYTE)
         if status != run.status:
             raise HotorderError(f"exit status {status}")
+        (folder / "a.out").unlink(missing_ok=True)
         left = {str(f.relative_to(folder)): f for f in folder.rglob("*") if not f.is_symlink()}
         outputs = {name: digest_of(f) for name, f in left.items() if f.is_file()}
         return Outcome(counters, outputs | {printed.name: digest_of(printed)})

@@ -41,6 +41,7 @@ Ref LLVMGetNextUse(Ref use);
 Ref LLVMGetUser(Ref use);
 Ref LLVMIsACallInst(Ref value);
 unsigned LLVMGetEnumAttributeKindForName(const char *name, size_t size);
+Ref LLVMGetEnumAttributeAtIndex(Ref function, int index, unsigned kind);
 void LLVMRemoveEnumAttributeAtIndex(Ref function, int index, unsigned kind);
 void LLVMRemoveCallSiteEnumAttribute(Ref call, int index, unsigned kind);
 
@@ -80,10 +81,13 @@ Ref LLVMDILocationGetScope(Ref location);
 Ref LLVMDILocationGetInlinedAt(Ref location);
 
 /* Adding code */
+Ref LLVMVoidTypeInContext(Ref context);
 Ref LLVMInt64TypeInContext(Ref context);
 Ref LLVMPointerTypeInContext(Ref context, unsigned space);
 Ref LLVMFunctionType(Ref result, Ref *parameters, unsigned count, int variadic);
 Ref LLVMConstInt(Ref type, unsigned long long value, int is_signed);
+Ref LLVMGetInlineAsm(Ref type, const char *text, size_t size, const char *constraints, size_t constraints_size,
+                     int has_effects, int aligns_stack, int dialect, int can_throw);
 Ref LLVMAddFunction(Ref module, const char *name, Ref type);
 Ref LLVMAddGlobal(Ref module, Ref type, const char *name);
 void LLVMSetInitializer(Ref global, Ref constant);

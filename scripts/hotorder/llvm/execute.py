@@ -2,21 +2,24 @@
 
 import contextlib
 import ctypes
-import fcntl
+import marshal
 import os
 import resource
 import signal
 import subprocess
+import sys
 import tempfile
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hotorder.core import signals
 from hotorder.core.errors import HotorderError
+from hotorder.llvm import supervisor
+from hotorder.llvm.counter_file import counter_file, read_counters
 
 _NO_ADDRESS_RANDOMIZATION = 0x40000
 _QUERY = 0xFFFFFFFF
@@ -28,6 +31,15 @@ class Limits(NamedTuple):
     seconds: int
     megabytes: int
 
+    def by_resource(self) -> dict[int, tuple[int, int]]:
+        space = (self.megabytes << 20, self.megabytes << 20)
+        return {
+            resource.RLIMIT_DATA: space,
+            resource.RLIMIT_FSIZE: space,
+            resource.RLIMIT_CPU: (self.seconds, self.seconds + 1),
+            resource.RLIMIT_CORE: (0, 0),
+        }
+
 
 class Counted(NamedTuple):
     status: int
@@ -35,76 +47,59 @@ class Counted(NamedTuple):
 
 
 def execute(
-    command: Sequence[str],
+    command: Sequence[str | Path],
     size: int,
     environment: Mapping[str, str],
     limits: Limits | None = None,
-    **streams_and_folder: Any,
+    cwd: Path | None = None,
+    **streams: Any,
 ) -> Counted:
-    """Run `command`, wait for its children too, and sum its counter files of `size` bytes.
+    """Run `command`, wait for all its descendants, and sum their `size` bytes of counters.
 
-    A run that a signal or a limit ends, or that leaves no whole counter file, is an error.
+    Its first word is the path of the executable, or of a link to it, which is replaced by a copy
+    for this run. A run that a signal or a limit ends is an error. Without `limits`, SIGINT and
+    SIGTERM go to the program, which may then shut down cleanly.
     """
-    with tempfile.TemporaryDirectory(prefix="hotorder-") as folder:
-        running = Path(folder, "running")
-        running.touch()
-        deadline = time.monotonic() + 10 * limits.seconds if limits else float("inf")
-        with fixed_addresses():
-            process = subprocess.Popen(
-                command,
-                env={**environment, "HOTORDER_COUNTERS": folder},
-                start_new_session=limits is not None,
-                **streams_and_folder,
-            )
-        with process, _limited(process.pid, limits), running.open("rb") as lock:
-            _wait(process, lock, deadline)
-        _check_ending(process.returncode)
-        files = sorted(set(Path(folder).iterdir()) - {running})
-        if not files:
-            raise HotorderError(f"the program did not start (exit status {process.returncode})")
-        if any(file.stat().st_size != size for file in files):
-            raise HotorderError("a counter file of the run was cut off")
-        counters = np.zeros(size // np.dtype(np.int64).itemsize, dtype=np.int64)
-        for file in files:
-            counters += np.fromfile(file, dtype=np.int64)
-    return Counted(process.returncode, counters[1:])  # the first word is the runtime's
-
-
-def _check_ending(status: int) -> None:
-    if status == -signal.SIGXCPU:
+    with counter_file(Path(cwd or "", command[0]), size) as file:
+        status = _supervised(list(map(str, command)), environment, limits, cwd=cwd, **streams)
+        counters = read_counters(file, size)
+    if status is None or status == -signal.SIGXCPU:
         raise HotorderError("the run timed out")
     if status < 0:
         raise HotorderError(f"the run was killed: {signal.strsignal(-status)}")
+    if counters is None:
+        raise HotorderError(f"the program did not start (exit status {status})")
+    return Counted(status, counters)
 
 
-def _wait(process: subprocess.Popen[bytes], lock: IO[bytes], deadline: float) -> None:
-    """Until the process has ended and no child of it holds `lock`."""
-    pause = 0.0005
-    while time.monotonic() < deadline:
-        if process.poll() is not None:
-            with contextlib.suppress(BlockingIOError):
-                return fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        time.sleep(pause)
-        pause = min(pause * 1.2, 0.05)
-    raise HotorderError("the run timed out")
+def _supervised(
+    command: list[str], environment: Mapping[str, str], limits: Limits | None, **options: Any
+) -> int | None:
+    """The exit status or negated signal, or None after a time-out. No process is left behind."""
+    seconds, resources = (10 * limits.seconds, limits.by_resource()) if limits else (None, {})
+    received = []
 
+    def pass_on(number: int, _: object) -> None:
+        received.append(number)
+        process.send_signal(number)
 
-@contextlib.contextmanager
-def _limited(process: int, limits: Limits | None) -> Iterator[None]:
-    """Hold a process group to `limits`, and leave nothing of it behind."""
-    if limits is None:
-        yield
-        return
-    try:
-        with contextlib.suppress(ProcessLookupError):
-            for space in (resource.RLIMIT_DATA, resource.RLIMIT_FSIZE):
-                resource.prlimit(process, space, (limits.megabytes << 20,) * 2)
-            resource.prlimit(process, resource.RLIMIT_CPU, (limits.seconds, limits.seconds + 1))
-            resource.prlimit(process, resource.RLIMIT_CORE, (0, 0))
-        yield
-    finally:
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(process, signal.SIGKILL)
+    with tempfile.TemporaryFile(buffering=0) as channel, contextlib.ExitStack() as stack:
+        marshal.dump((os.getpid(), seconds, command, dict(environment), resources), channel)
+        channel.seek(0)
+        script = [sys.executable, "-I", "-S", supervisor.__file__, str(channel.fileno())]
+        with fixed_addresses(), signals.all_blocked():
+            process = subprocess.Popen(script, pass_fds=[channel.fileno()], **options)
+            stack.callback(process.wait)
+            stack.callback(process.send_signal, supervisor.KILL_ALL)
+        with signals.handling(() if limits else supervisor.PASSED_ON, pass_on):
+            process.wait()
+        if process.returncode:
+            raise HotorderError("the process that watched over the run was killed")
+        channel.seek(0)
+        status: int | None = marshal.load(channel)
+    if received and status and status < 0:  # the program did not handle it, so it is ours again
+        signal.raise_signal(received[-1])
+    return status
 
 
 @contextlib.contextmanager

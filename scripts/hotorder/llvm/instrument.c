@@ -1,77 +1,133 @@
-/* Linked into every instrumented program. Each thread of each process counts in a file of its
-   own, mapped from the folder that HOTORDER_COUNTERS names. So no increment has to be atomic,
-   and nothing has to be written out when the process ends, however it ends. */
+/* Linked into every instrumented program. All processes of a run share one sparse file, in which
+   each thread counts in a slot of its own. So no increment has to be atomic, and nothing has to be
+   written out when a process ends, however it ends.
 
-#include <errno.h>
-#include <fcntl.h>
-#include <pthread.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/file.h>
-#include <sys/mman.h>
-#include <unistd.h>
+   The file is opened once, as the executable starts. Threads and forked children reach their slots
+   through that mapping, so they need no descriptor and no permission. The runtime makes its own
+   system calls, since the program may define any function of the C library, and since an ifunc
+   resolver runs before that library is ready. */
 
-extern const uint64_t __hotorder_size;
+#include <asm/unistd.h>
+#include <linux/fcntl.h>
+#include <linux/mman.h>
 
-static char folder[4096];
-static __thread void **mine;
-static void **spare; /* counters of threads that have ended, linked through their first word */
-static pthread_mutex_t spare_lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_key_t thread_end;
+/* execute.py writes the path of the run's counter file after the colon. */
+#define MARK "hotorder counts in:"
+static volatile char marked_path[sizeof MARK + 4096] = MARK;
 
-static void *map(const char *name, void *at) {
-  char path[sizeof folder + 16];
-  snprintf(path, sizeof path, "%s/%s", folder, name);
-  int file = *name == 'X' ? mkstemp(path) : open(path, O_RDWR);
-  /* The mapping holds this lock until the last process that has it ends. */
-  if (file < 0 || flock(file, LOCK_SH) || ftruncate(file, __hotorder_size)) abort();
-  at = mmap(at, __hotorder_size, PROT_READ | PROT_WRITE, MAP_SHARED | (at ? MAP_FIXED : 0), file, 0);
-  if (at == MAP_FAILED) abort();
-  close(file);
-  return at;
+/* A slot is a `struct Slot` followed by the counters. */
+extern const unsigned long __hotorder_slot_bytes;
+
+struct Slot {
+  void *thread;
+  struct Slot *next;
+};
+
+/* The file's first slot starts with this instead. Naked functions count there, and so does code
+   that runs before `start`, such as an ifunc resolver: there may be no thread-local storage yet. */
+struct Header {
+  unsigned long failed, slots_taken;
+} *__hotorder_header;
+
+static unsigned long slots_in_file;
+static int started;
+static __thread void *mine;
+
+/* This process's slots, by the address of their thread's `mine`. A new thread that gets the address
+   of an earlier one takes over its slot, as the earlier one must have ended. */
+#define BUCKETS 251
+static struct Slot *buckets[BUCKETS];
+
+static long system_call(long number, long a, long b, long c, long d, long e) {
+#if defined(__x86_64__)
+  register long r10 __asm__("r10") = d, r8 __asm__("r8") = e, r9 __asm__("r9") = 0;
+  __asm__ volatile("syscall"
+                   : "+a"(number)
+                   : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+                   : "rcx", "r11", "memory");
+  return number;
+#elif defined(__aarch64__)
+  register long x8 __asm__("x8") = number, x0 __asm__("x0") = a, x1 __asm__("x1") = b,
+                x2 __asm__("x2") = c, x3 __asm__("x3") = d, x4 __asm__("x4") = e,
+                x5 __asm__("x5") = 0;
+  __asm__ volatile("svc 0"
+                   : "+r"(x0)
+                   : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5)
+                   : "memory");
+  return x0;
+#else
+  long syscall(long, ...);
+  return syscall(number, a, b, c, d, e, 0L);
+#endif
 }
 
-static void release(void *counters) {
-  pthread_mutex_lock(&spare_lock);
-  *mine = spare;
-  spare = mine;
-  mine = NULL;
-  pthread_mutex_unlock(&spare_lock);
+/* A process that cannot count must not go on. If it can, it tells execute.py to refuse the run. */
+static long checked(long result) {
+  static const char message[] = "hotorder: a process of the program cannot map its counters\n";
+  if (result >= 0) return result;
+  if (__hotorder_header) __hotorder_header->failed = 1;
+  system_call(__NR_write, 2, (long)message, sizeof message - 1, 0, 0);
+  __builtin_trap();
+}
+
+static void *first_slot(void) {
+  if (__hotorder_header) return __hotorder_header;
+  long path = (long)marked_path + sizeof MARK - 1, from_end = 2;
+  long file = checked(system_call(__NR_openat, AT_FDCWD, path, O_RDWR, 0, 0));
+  slots_in_file = checked(system_call(__NR_lseek, file, 0, from_end, 0, 0)) / __hotorder_slot_bytes;
+  __hotorder_header = (struct Header *)checked(
+      system_call(__NR_mmap, 0, __hotorder_slot_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file));
+  system_call(__NR_close, file, 0, 0, 0, 0);
+  return __hotorder_header;
+}
+
+/* With an old size of 0, mremap maps the same file once more, at any length. */
+static struct Slot *new_slot(void) {
+  long size = __hotorder_slot_bytes;
+  long number = __atomic_add_fetch(&__hotorder_header->slots_taken, 1, __ATOMIC_RELAXED);
+  long offset = checked(number < slots_in_file ? number * size : -1);
+  long start = checked(
+      system_call(__NR_mremap, (long)__hotorder_header, 0, offset + size, MREMAP_MAYMOVE, 0));
+  system_call(__NR_munmap, start, offset, 0, 0, 0);
+  return (struct Slot *)(start + offset);
+}
+
+static void *acquire(void) {
+  struct Slot **bucket = &buckets[(unsigned long)&mine % BUCKETS];
+  struct Slot *slot = __atomic_load_n(bucket, __ATOMIC_ACQUIRE);
+  while (slot && slot->thread != &mine) slot = slot->next;
+  if (!slot) {
+    slot = new_slot();
+    slot->thread = &mine;
+    while (!__atomic_compare_exchange_n(bucket, &slot->next, slot, 0, __ATOMIC_RELEASE,
+                                        __ATOMIC_RELAXED))
+      ;
+  }
+  return mine = slot;
 }
 
 /* Running functions remember the address of their counters, so the child's go at that address. */
 static void forked(void) {
-  spare = NULL;
-  pthread_mutex_init(&spare_lock, NULL);
-  if (mine) map("XXXXXX", mine);
+  long size = __hotorder_slot_bytes, flags = MREMAP_MAYMOVE | MREMAP_FIXED;
+  for (int i = 0; i < BUCKETS; i++) buckets[i] = 0;
+  if (mine) checked(system_call(__NR_mremap, (long)new_slot(), size, size, flags, (long)mine));
 }
 
+/* This is glibc's pthread_atfork, under a name that is reserved to it. */
+int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void), void *);
+
+/* It runs before any constructor, while the process has one thread and its first privileges. */
 static void start(void) {
-  const char *given = getenv("HOTORDER_COUNTERS");
-  if (!given) abort();
-  snprintf(folder, sizeof folder, "%s", given);
-  map("running", NULL);
-  pthread_key_create(&thread_end, release);
-  pthread_atfork(NULL, NULL, forked);
+  first_slot();
+  acquire();
+  __register_atfork(0, 0, forked, 0);
+  started = 1;
 }
-
-static void *acquire(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  int kept = errno;
-  pthread_once(&once, start);
-  pthread_mutex_lock(&spare_lock);
-  if ((mine = spare)) spare = *mine;
-  pthread_mutex_unlock(&spare_lock);
-  if (!mine) mine = map("XXXXXX", NULL);
-  pthread_setspecific(thread_end, mine);
-  errno = kept;
-  return mine;
-}
+__attribute__((used, section(".preinit_array"))) static void (*const at_start)(void) = start;
 
 /* A program linked with `--wrap=time --wrap=clock` finds that time stands still. */
 long __wrap_clock(void) { return 0; }
 long __wrap_time(long *now) { return now ? *now = 1000000000 : 1000000000; }
 
 /* Every function calls this on entry. */
-void *__hotorder_counters(void) { return mine ? mine : acquire(); }
+void *__hotorder_counters(void) { return started ? mine ?: acquire() : first_slot(); }

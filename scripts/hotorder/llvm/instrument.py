@@ -5,6 +5,8 @@ count is then a sum of counters and rests on no conservation law, so it is right
 calls `exit` or `longjmp`, and edges that cannot be split need no special case.
 """
 
+import math
+import platform
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,18 +15,28 @@ from itertools import count
 from pathlib import Path
 
 from hotorder.core.cfg import Graph
+from hotorder.core.errors import HotorderError
 from hotorder.core.profile import Kind, Profile, Profiles
 from hotorder.llvm import capi, tools
 from hotorder.llvm.capi import Handle
 
 RUNTIME = Path(__file__).with_suffix(".c")
-COUNTER_BYTES = 8
+WORD_BYTES = 8
+RUNTIME_WORDS = 2
+"""How many words of a thread's slot come before its counters."""
+_LARGEST_PAGE = 1 << 16
+_WHOLE_FUNCTION = -1
+"""The index of the attributes that belong to no parameter."""
+_COUNT_NAKED = """
+    leaq -128(%rsp), %rsp; pushfq; pushq %rax
+    movq __hotorder_header(%rip), %rax; lock incq {offset}(%rax)
+    popq %rax; popfq; leaq 128(%rsp), %rsp"""
 
 
 def instrument(path: Path, executable: Path, ldflags: Sequence[str] = ()) -> int:
-    """Link the module at `path` into an executable that counts. Returns a counter file's size.
+    """Link the module at `path` into an executable that counts. Returns its counters' size.
 
-    After one word for the runtime, each function has a counter for its entry and one for each edge.
+    Each function has a counter for its entry and one for each edge.
     """
     with capi.parsed(path) as module, tempfile.TemporaryDirectory() as folder:
         capi.library().LLVMStripModuleDebugInfo(module)
@@ -38,6 +50,11 @@ def instrument(path: Path, executable: Path, ldflags: Sequence[str] = ()) -> int
         driver = "clang++" if _is_cpp(module) else "clang"
         tools.run(driver, "-w", "-O0", *sources, "-o", executable, *libraries)
     return size
+
+
+def slot_bytes(size: int) -> int:
+    """The distance between slots that hold `size` bytes of counters. It is whole pages."""
+    return math.ceil((RUNTIME_WORDS * WORD_BYTES + size) / _LARGEST_PAGE) * _LARGEST_PAGE
 
 
 def to_profiles(graphs: Mapping[str, Graph], counters: Sequence[int]) -> Profiles:
@@ -63,10 +80,13 @@ def _add_counters(module: Handle) -> int:
     signature = c.LLVMFunctionType(pointer, [], 0, False)
     get_counters = c.LLVMAddFunction(module, b"__hotorder_counters", signature)
     builder, one = c.LLVMCreateBuilderInContext(context), c.LLVMConstInt(word, 1, False)
-    numbers = (c.LLVMConstInt(word, number, False) for number in count(1))
+    numbers = (c.LLVMConstInt(word, number, False) for number in count(RUNTIME_WORDS))
 
     for function in capi.definitions(module):
         _forget_purity(function)
+        if c.LLVMGetEnumAttributeAtIndex(function, _WHOLE_FUNCTION, _attribute(b"naked")):
+            _count_naked(module, function, builder, next(numbers))
+            continue
         counters = 0
         for block, ways in _entrances(function, numbers).items():
             first = c.LLVMGetFirstInstruction(block)
@@ -87,20 +107,43 @@ def _add_counters(module: Handle) -> int:
             c.LLVMBuildStore(builder, raised, counter)
     c.LLVMDisposeBuilder(builder)
 
-    size: int = c.LLVMConstIntGetZExtValue(next(numbers)) * COUNTER_BYTES
-    told = c.LLVMAddGlobal(module, word, b"__hotorder_size")
-    c.LLVMSetInitializer(told, c.LLVMConstInt(word, size, False))
+    size: int = (c.LLVMConstIntGetZExtValue(next(numbers)) - RUNTIME_WORDS) * WORD_BYTES
+    told = c.LLVMAddGlobal(module, word, b"__hotorder_slot_bytes")
+    c.LLVMSetInitializer(told, c.LLVMConstInt(word, slot_bytes(size), False))
     return size
+
+
+def _count_naked(module: Handle, function: Handle, builder: Handle, number: Handle) -> None:
+    """A naked function's assembly may rely on any register, on the flags and on the red zone.
+
+    So it is counted by assembly that keeps them all, in a slot that all threads share.
+    """
+    c, (entry, *others) = capi.library(), capi.blocks_of(function)
+    if others or platform.machine() != "x86_64":
+        raise HotorderError(
+            f"cannot count the naked function {capi.name_of(function)!r}: "
+            "only those of one block, on x86-64, can be counted"
+        )
+    offset = c.LLVMConstIntGetZExtValue(number) * WORD_BYTES
+    text = _COUNT_NAKED.format(offset=offset).encode()
+    void = c.LLVMVoidTypeInContext(c.LLVMGetModuleContext(module))
+    signature = c.LLVMFunctionType(void, [], 0, False)
+    assembly = c.LLVMGetInlineAsm(signature, text, len(text), b"", 0, True, False, 0, False)
+    c.LLVMPositionBuilderBefore(builder, c.LLVMGetFirstInstruction(entry))
+    c.LLVMBuildCall2(builder, signature, assembly, [], 0, b"")
 
 
 def _forget_purity(function: Handle) -> None:
     """It now writes memory. The code generator would drop a call whose result is not used."""
-    c = capi.library()
-    kind, whole = c.LLVMGetEnumAttributeKindForName(b"memory", 6), -1
-    c.LLVMRemoveEnumAttributeAtIndex(function, whole, kind)
+    c, memory = capi.library(), _attribute(b"memory")
+    c.LLVMRemoveEnumAttributeAtIndex(function, _WHOLE_FUNCTION, memory)
     users = map(c.LLVMGetUser, capi.chain(c.LLVMGetFirstUse(function), c.LLVMGetNextUse))
     for call in filter(c.LLVMIsACallInst, users):
-        c.LLVMRemoveCallSiteEnumAttribute(call, whole, kind)
+        c.LLVMRemoveCallSiteEnumAttribute(call, _WHOLE_FUNCTION, memory)
+
+
+def _attribute(name: bytes) -> int:
+    return int(capi.library().LLVMGetEnumAttributeKindForName(name, len(name)))
 
 
 def _entrances(
