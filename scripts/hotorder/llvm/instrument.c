@@ -70,7 +70,7 @@ static long checked(long result) {
   __builtin_trap();
 }
 
-static void *first_slot(void) {
+__attribute__((cold)) static void *first_slot(void) {
   if (__hotorder_header) return __hotorder_header;
   long path = (long)marked_path + sizeof MARK - 1, from_end = 2;
   long file = checked(system_call(__NR_openat, AT_FDCWD, path, O_RDWR, 0, 0));
@@ -92,7 +92,7 @@ static struct Slot *new_slot(void) {
   return (struct Slot *)(start + offset);
 }
 
-static void *acquire(void) {
+__attribute__((cold)) static void *acquire(void) {
   struct Slot **bucket = &buckets[(unsigned long)&mine % BUCKETS];
   struct Slot *slot = __atomic_load_n(bucket, __ATOMIC_ACQUIRE);
   while (slot && slot->thread != &mine) slot = slot->next;

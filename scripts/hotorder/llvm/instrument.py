@@ -11,6 +11,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import count
 from pathlib import Path
 
@@ -41,14 +42,14 @@ def instrument(path: Path, executable: Path, ldflags: Sequence[str] = ()) -> int
     with capi.parsed(path) as module, tempfile.TemporaryDirectory() as folder:
         capi.library().LLVMStripModuleDebugInfo(module)
         size = _add_counters(module)
-        counting = Path(folder, "counting.bc")
+        counting, runtime = Path(folder, "counting.bc"), Path(folder, "runtime.o")
         capi.write(module, counting)
-        # Even the code generator's -O1 can change what a program with undefined behaviour does.
-        sources: list[str | Path] = [counting, "-xc", RUNTIME, "-xnone"]
+        runtime.write_bytes(_compiled_runtime())
         own = tools.library_folder()  # in a conda environment, zlib and libstdc++ lie there
         libraries = [*ldflags, "-lm", "-pthread", f"-L{own}", "-rpath", str(own)]
         driver = "clang++" if _is_cpp(module) else "clang"
-        tools.run(driver, "-w", "-O0", *sources, "-o", executable, *libraries)
+        # Even the code generator's -O1 can change what a program with undefined behaviour does.
+        tools.run(driver, "-w", "-O0", counting, runtime, "-o", executable, *libraries)
     return size
 
 
@@ -65,6 +66,15 @@ def to_profiles(graphs: Mapping[str, Graph], counters: Sequence[int]) -> Profile
         for name, graph in graphs.items()
     }
     return {name: replace(profile, kind=Kind.MEASURED) for name, profile in profiles.items()}
+
+
+@cache
+def _compiled_runtime() -> bytes:
+    """Freestanding, so that no loop of it becomes a call of `memset`."""
+    with tempfile.TemporaryDirectory() as folder:
+        output = Path(folder, "runtime.o")
+        tools.run("clang", "-O2", "-fPIE", "-ffreestanding", "-c", RUNTIME, "-o", output)
+        return output.read_bytes()
 
 
 def _is_cpp(module: Handle) -> bool:
