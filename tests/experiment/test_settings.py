@@ -52,6 +52,12 @@ def test_a_misspelt_key_stops_the_run_with_one_line(tmp_path):
     assert "Traceback" not in failed.stdout
 
 
+def test_an_environment_for_each_job_is_refused_by_name(tmp_path):
+    failed = snakemake(tmp_path, "--dry-run", "--sdm", "conda", check=False)
+    assert failed.returncode
+    assert failed.stdout.splitlines()[-1].startswith("hotorder: leave out `--sdm conda`")
+
+
 def test_values_that_look_like_numbers_reach_the_program_as_written(shop):
     text = "programs: {2048: {sources: [a.c], runs: [args: 010, args: [1.10, 1:30, no, 0x10]]}}"
     runs = open_suite(shop.write("suite.yaml", text)).runs("2048")

@@ -67,6 +67,7 @@ def test_a_cell_is_the_plain_mean_of_the_kept_rows(whole):
 def test_the_run_and_each_table_name_the_suite(whole):
     log = (whole / "log").read_text()
     assert "hotorder: the suite is tiny" in log
+    assert "hotorder: LLVM is 18.1.8" in log
     assert "hotorder: done; the suite is tiny" in log
     for name in TABLES:
         path = whole / "results/tiny/tables" / name

@@ -1,14 +1,21 @@
 import sys
 
+from snakemake.settings.types import DeploymentMethod
+
 from hotorder.core.errors import HotorderError
 from hotorder.experiment.dependencies import generation
 from hotorder.experiment.documents import read_yaml
 from hotorder.experiment.locks import JOB_PREFIX, take_folder
 from hotorder.experiment.record import leave_record
-from hotorder.experiment.settings import FETCHED_CBENCH, Settings, imported_by, stage
+from hotorder.experiment.settings import FETCHED_CBENCH, Settings, imported_by, llvm_in_use, stage
 from hotorder.predict import PREDICTORS
 from hotorder.project import PROJECTORS
 
+if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
+    sys.exit(
+        "hotorder: leave out `--sdm conda` and `--use-conda`: the Snakefile itself needs the "
+        "environment that the jobs use, so `./run` makes one for both"
+    )
 try:
     for path in map(Path, workflow.configfiles):
         if path.suffix in (".yaml", ".yml"):
@@ -40,6 +47,7 @@ onstart:
         take_folder()
     except HotorderError as error:
         sys.exit(f"hotorder: {error}")
+    print(f"hotorder: {llvm_in_use()}", file=sys.stderr)
     for suite in suites_of_run():
         print(f"hotorder: the suite is {suite}", file=sys.stderr)
 

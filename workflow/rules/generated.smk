@@ -6,10 +6,12 @@ from hotorder.project import DEFAULT_PROJECTOR
 GENERATED = {key: int(value) for key, value in config["generated"].items()}
 SEEDS = range(GENERATED["first_seed"], GENERATED["first_seed"] + GENERATED["count"])
 SEEDS_IN_A_JOB = 50
-TESTED = PROJECTORS[DEFAULT_PROJECTOR].module, PREDICTORS[DEFAULT_PREDICTOR].module
+TESTED = PROJECTORS[DEFAULT_PROJECTOR].module, PREDICTORS[DEFAULT_PREDICTOR].module, FALLBACK.module
 
 
 rule score_generated:
+    input:
+        LEARNED_MODEL,
     output:
         rows=r"results/generated/work/{first,\d+}-{last,\d+}.csv",
     log:
@@ -21,6 +23,7 @@ rule score_generated:
         runtime=15,
     params:
         stage=stage("generated.study:score", *TESTED),
+        model_stamp=MODEL_STAMP,
     script:
         STAGE
 
@@ -63,6 +66,7 @@ rule shrink_projections:
         runtime=60,
     params:
         stage=stage("generated.study:shrink_projections", *TESTED),
+        model_stamp=MODEL_STAMP,
         worst=GENERATED["shrink"],
     script:
         STAGE
@@ -75,6 +79,7 @@ use rule shrink_projections as shrink_refreshes with:
         "results/generated/logs/shrink_refreshes.log",
     params:
         stage=stage("generated.study:shrink_refreshes", *TESTED),
+        model_stamp=MODEL_STAMP,
         worst=GENERATED["shrink"],
 
 

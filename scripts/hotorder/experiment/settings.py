@@ -17,6 +17,7 @@ from hotorder.predict import PREDICTORS
 from hotorder.project import PROJECTORS
 
 FETCHED_CBENCH = "resources/cBench"
+THESIS_LLVM = "18.1.8"
 RESERVED = {"benchmark", "generated", "reference", "stale"}
 """The folders of results/ that are no suite's."""
 PLACEHOLDER = re.compile(r"[{}]|<[a-z][a-z0-9_]*>")
@@ -108,6 +109,13 @@ class Settings:
         if path.stem in RESERVED or taken.resolve() != path.resolve():
             raise HotorderError(f"rename {path}: results/{path.stem} is taken")
         return path.stem
+
+
+def llvm_in_use() -> str:
+    """Which LLVM makes the results, and whether that bears on comparing them."""
+    said = f"LLVM is {tools.version()}, in {tools.locate('clang').parent}"
+    caveat = f"; the published and reference figures are of {THESIS_LLVM}, and will differ"
+    return said if tools.version() == THESIS_LLVM else said + caveat
 
 
 def _chosen(key: str, names: list[str], known: list[str]) -> list[str]:
