@@ -1,10 +1,14 @@
+import re
+
 import pytest
 
 from hotorder import api
 from hotorder.core.cfg import Detail, Instruction, Source
 from hotorder.core.pairing import counterparts
-from hotorder.llvm import read
+from hotorder.llvm import capi, read, tools
 from hotorder.llvm.read import read_module
+from hotorder.predict import PREDICTORS
+from hotorder.project import PROJECTORS
 
 SWITCH = """
 define i32 @"odd name"(i32 %x) !prof !0 {
@@ -66,3 +70,69 @@ def test_a_function_past_the_limit_is_refused(shop, monkeypatch):
     monkeypatch.setattr(read, "MOST_BLOCKS", 2)
     with pytest.raises(api.HotorderError, match="'odd name' has 3 blocks; the limit is 2"):
         read_module(shop.write("m.ll", SWITCH))
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])  # at -O0 each function has `optnone`
+def test_llvm_is_never_asked_to_print_an_unnamed_block(shop, monkeypatch, level):
+    """For each one it would number the whole function anew."""
+    tests = "".join(f"if (p[{i}] == 0) g({i});" for i in range(30))
+    shop.write("f.c", f"void g(int); void f(int *p) {{ {tests} }}")
+    tools.run("clang", level, "-fdiscard-value-names", "-c", "-emit-llvm", "f.c", cwd=shop.folder)
+    module = shop.folder / "f.bc"
+    plain = tools.run("opt", "-disable-output", "-passes=print<branch-prob>", module).stderr
+    run, results = tools.run, []
+    monkeypatch.setattr(tools, "run", lambda *words: results.append(run(*words)) or results[-1])
+
+    function = read_module(module, Detail.PROBABILITIES)["f"]
+    assert re.search(r"%\d", plain) and not re.search(r"%\d", results[0].stderr)
+    assert [100 * share for shares in function.probabilities for share in shares] == pytest.approx(
+        list(map(float, re.findall(r"= ([\d.]+)%", plain))), abs=0.01
+    )
+
+
+def renumber(monkeypatch, opcode):
+    """Make libLLVM report `opcode(library, instruction)`, where that gives one."""
+    c = capi.library()
+
+    class Later:
+        def __getattr__(self, name):
+            return getattr(c, name)
+
+        def LLVMGetInstructionOpcode(self, value):
+            return opcode(c, value) or c.LLVMGetInstructionOpcode(value)
+
+    monkeypatch.setattr(capi, "library", Later)
+
+
+LOOP = "int main(void) { int s = 0; for (int i = 0; i < 9; i++) s ^= i * i; return s; }"
+
+
+def test_the_two_opcodes_that_llvm_23_has_for_br(shop, monkeypatch):
+    module = shop.build(LOOP)
+
+    def results():
+        profiles, _ = api.profile(module)
+        estimates = [api.predict(module, method) for method in ("llvm", "wu-larus", "learned")]
+        blocks = [each["main"].blocks for each in (profiles, *estimates)]
+        return blocks, read_module(module, Detail.OPCODES)["main"].opcodes
+
+    before = results()
+    renumber(
+        monkeypatch,
+        lambda c, v: c.LLVMGetInstructionOpcode(v) == 2 and 69 + c.LLVMGetNumSuccessors(v),
+    )
+    assert results() == before
+
+
+def test_an_opcode_of_a_later_llvm_is_an_ordinary_instruction(shop, monkeypatch):
+    module = shop.build(LOOP)
+    xor = 25
+    renumber(monkeypatch, lambda c, value: c.LLVMGetInstructionOpcode(value) == xor and 200)
+    profiles, _ = api.profile(module)
+    assert max(profiles["main"].blocks) == 10
+    for method in PREDICTORS:
+        assert api.predict(module, method)["main"].blocks
+    for method in PROJECTORS:
+        assert api.project(module, profiles, module, method)["main"].blocks == pytest.approx(
+            profiles["main"].blocks
+        )

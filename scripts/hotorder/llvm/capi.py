@@ -14,14 +14,28 @@ from hotorder.llvm import tools
 type Handle = int
 """The address of one of LLVM's objects, or 0."""
 
-OPCODES = """
+
+class Memo[Value](dict[Handle, Value]):
+    """A function of handles with its results kept. Looking one up costs no Python call."""
+
+    def __init__(self, compute: Callable[[Handle], Value]) -> None:
+        self._compute = compute
+
+    def __missing__(self, handle: Handle) -> Value:
+        self[handle] = value = self._compute(handle)
+        return value
+
+
+_OPCODES = """
     - ret br switch indirectbr invoke - unreachable add fadd sub fsub mul fmul udiv sdiv fdiv
     urem srem frem shl lshr ashr and or xor alloca load store getelementptr trunc zext sext
     fptoui fptosi uitofp sitofp fptrunc fpext ptrtoint inttoptr bitcast icmp fcmp phi call
     select userop1 userop2 vaarg extractelement insertelement shufflevector extractvalue
     insertvalue fence atomiccmpxchg atomicrmw resume landingpad addrspacecast cleanupret
-    catchret catchpad cleanuppad catchswitch fneg callbr freeze ptrtoaddr
+    catchret catchpad cleanuppad catchswitch fneg callbr freeze ptrtoaddr br br
 """.split()
+OPCODES = Memo(lambda number: _OPCODES[number] if number < len(_OPCODES) else f"opcode{number}")
+"""The name of each LLVMOpcode. LLVM 23 split `br` in two, and later ones may add more."""
 INTEGER_PREDICATES = dict(enumerate("eq ne ugt uge ult ule sgt sge slt sle".split(), start=32))
 REAL_PREDICATES = "false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true".split()
 
@@ -121,14 +135,3 @@ def owned_text(message: Any) -> str:
     string = text(message)
     library().LLVMDisposeMessage(message)
     return string
-
-
-class Memo[Value](dict[Handle, Value]):
-    """A function of handles with its results kept. Looking one up costs no Python call."""
-
-    def __init__(self, compute: Callable[[Handle], Value]) -> None:
-        self._compute = compute
-
-    def __missing__(self, handle: Handle) -> Value:
-        self[handle] = value = self._compute(handle)
-        return value

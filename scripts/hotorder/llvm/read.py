@@ -186,10 +186,14 @@ class _Reader:
 
     @cached_property
     def _printed_probabilities(self) -> Iterator[float]:
-        """Those of all edges of the module, in order."""
-        log = tools.run(
-            "opt", "-disable-output", "-passes=print<branch-prob>", self._path.absolute()
-        )
+        """Those of all edges of the module, in order.
+
+        To print an unnamed block, LLVM numbers all values of its function anew, which is quadratic.
+        So `instnamer` runs first, and as it skips functions with `optnone`, that is removed.
+        """
+        passes = "-passes=forceattrs,function(instnamer,print<branch-prob>)"
+        options = ("-disable-output", "-force-remove-attribute=optnone", passes)
+        log = tools.run("opt", *options, self._path.absolute())
         fractions = re.findall(r" probability is (0x\w+) / (0x\w+) = ", log.stderr)
         return (int(part, 16) / int(whole, 16) for part, whole in fractions)
 
