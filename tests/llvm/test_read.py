@@ -31,6 +31,7 @@ def test_every_detail_of_a_switch_with_repeated_targets(shop):
     assert function.successors == ((1, 2), (), ())
     assert function.opcodes == [["icmp", "switch"], ["ret"], ["ret"]]
     assert function.instructions[0][0][2:] == Instruction("", "", "i1", "slt", ("%x", "-4"))[2:]
+    assert function.instructions[0][1].operands == ("%x", "1", "2", "3")
     assert function.probabilities[0] == pytest.approx([0.1, 0.9])
     assert function.weights[0] == pytest.approx([0.1, 0.9])
     assert "switch i32 %x" in function.text

@@ -84,6 +84,8 @@ class _Reader:
                 predicate = names[get(value)]
             kind = types[type_of(value)]
             used = [operands[operand(value, i)] for i in range(count(value))]
+            if opcode == "switch":
+                used[1:] = [operands[case] for case in capi.case_values(value)]
             name = "" if kind == "void" else operands[value]
             return Instruction(opcode, name, kind, predicate, tuple(filter(None, used)))
 
