@@ -25,7 +25,7 @@ from hotorder.predict import DEFAULT_PREDICTOR, PREDICTORS
 from hotorder.project import DEFAULT_PROJECTOR, PROJECTORS
 from hotorder.project.carry import carry
 from hotorder.project.fallback import FALLBACK, completed
-from hotorder.stale.report import Outcome, Report
+from hotorder.stale.report import Outcome, Report, Shares
 
 __all__ = [
     "HotorderError",
@@ -36,6 +36,7 @@ __all__ = [
     "Profiles",
     "Report",
     "Scope",
+    "Shares",
     "annotate",
     "build",
     "explain",
@@ -194,21 +195,27 @@ def refresh(
     *,
     method: str = DEFAULT_PREDICTOR,
     partial: bool = False,
+    min_kept: float = 0,
+    max_guessed: float = 100,
     jobs: int | None = None,
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Report:
     """Make a `-fprofile-generate` profile of the `old` build fit the `new` one, with no run.
 
     Each build is a compile_commands.json or its folder. `method` predicts new code. With `partial`,
-    functions whose records do not fit the old build are left out and not refused. `progress` is
-    told how many files are compiled, by `jobs` compilers at once, and of how many.
+    functions whose records do not fit the old build are left out and not refused. It fails, and
+    writes nothing, if less than `min_kept` percent of the counts are kept or more than
+    `max_guessed` guessed. `progress` is told how many files are compiled, by `jobs` compilers at
+    once, and of how many.
     """
+    from hotorder.stale.checks import Limits
     from hotorder.stale.refresh import refresh_file
 
     predictor, paths = _known("predictor", method, PREDICTORS), (profile, old, new, output)
     source, before, after, result = map(Path, paths)
     jobs = jobs or len(os.sched_getaffinity(0))
-    return refresh_file(source, (before, after), result, predictor, partial, jobs, progress)
+    limits = Limits(partial, min_kept, max_guessed)
+    return refresh_file(source, (before, after), result, predictor, limits, jobs, progress)
 
 
 def _predict(module: Path, predictor: Method) -> Profiles:

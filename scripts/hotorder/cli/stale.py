@@ -1,7 +1,8 @@
 """The command that refreshes a stale clang profile."""
 
 import sys
-from argparse import Namespace
+from argparse import ArgumentTypeError, Namespace
+from contextlib import suppress
 from pathlib import Path
 
 from hotorder import api
@@ -35,6 +36,11 @@ def register(command: AddCommand) -> None:
     parser.add_argument(
         "--partial", action="store_true", help="skip records that do not fit the old build"
     )
+    for option, default, side in (("min-kept", 0, "less"), ("max-guessed", 100, "more")):
+        about = f"fail if {side} than this share of the counts is {option[4:]}"
+        parser.add_argument(
+            f"--{option}", type=_percentage, default=default, metavar="PERCENT", help=about
+        )
     parser.add_argument(
         "-j", "--jobs", type=positive, help="compilers at once (default: all cores)"
     )
@@ -50,14 +56,33 @@ def refresh(options: Namespace) -> None:
         *paths,
         method=options.method,
         partial=options.partial,
+        min_kept=options.min_kept,
+        max_guessed=options.max_guessed,
         jobs=options.jobs,
         progress=_progress,
     )
+    for failure in report.failures:
+        print(f"hotorder: {failure}; its functions are not refreshed", file=sys.stderr)
     rows = [(str(outcome), about, report.named(outcome)) for outcome, about in MEANINGS.items()]
     for label, about, names in [*rows, ("removed", "not in the new build", report.removed)]:
         print(f"{len(names):>7} {label:<11}{about}")
         for name in sorted(names) if options.verbose and label != api.Outcome.KEPT else ():
-            print(f"{'':>10}{name}".encode(errors="backslashreplace").decode())
+            _print(f"{'':>10}{name}")
+    print(f"counts: {report.shares}")
+    for name in report.hot_guesses:
+        _print(f"hot by a guess: {name}")
+
+
+def _print(line: str) -> None:
+    """A name may hold a path that is not UTF-8."""
+    print(line.encode(errors="backslashreplace").decode())
+
+
+def _percentage(word: str) -> float:
+    with suppress(ValueError):
+        if 0 <= (number := float(word.removesuffix("%"))) <= 100:
+            return number
+    raise ArgumentTypeError(f"{word!r} is not a percentage from 0 to 100")
 
 
 def _progress(done: int, total: int) -> None:

@@ -121,6 +121,12 @@ Ref LLVMDIScopeGetFile(Ref scope);
 const char *LLVMDIFileGetFilename(Ref file, unsigned *size);
 const char *LLVMDIFileGetDirectory(Ref file, unsigned *size);
 
+Ref LLVMIsAInvokeInst(Ref value);
+Ref LLVMIsABlockAddress(Ref value);
+Ref LLVMGetFirstGlobal(Ref module);
+Ref LLVMGetNextGlobal(Ref global);
+
+enum { LLVMLinkOnceAnyLinkage = 2, LLVMLinkOnceODRLinkage = 3, LLVMAvailableExternallyLinkage = 1 };
 enum { LLVMInternalLinkage = 8, LLVMPrivateLinkage = 9 };
 enum { LLVMReturnStatusAction = 2 };
 enum { LLVMModuleFlagBehaviorError = 0 };

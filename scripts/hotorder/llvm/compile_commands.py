@@ -4,28 +4,21 @@ import json
 import os
 import re
 import shlex
-import subprocess
-import tempfile
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from itertools import dropwhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from hotorder.core.errors import HotorderError
-from hotorder.llvm import tools
+from hotorder.llvm.options import Option, forwarded, harmless, parsed
 
-SOURCES = {".c", ".i", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".CPP", ".ii", ".m", ".mm"}
+MODULE_SOURCES = {".cppm", ".ccm", ".cxxm", ".c++m", ".ixx", ".mpp"}
+SOURCES = {*".c .i .cc .cp .cpp .cxx .c++ .C .CC .CPP .CXX .ii .m .mm".split(), *MODULE_SOURCES}
+_INPUTS = {*SOURCES, ".s", ".S", ".o", ".a", ".so"}
 _LAUNCHER = re.compile(r"(.*/)?(ccache|sccache|distcc|icecc|env)|\w+=.*")
-_DROPPED_PAIRS = re.compile(r"-o|-M[FTQJ]|--serialize-diagnostics|-Xclang -include-pch")
-_DROPPED = re.compile(
-    r"""-c | -S | -o.+ | -M[A-Z]* | -M[FTQJ].+ | -Wp,-M.* | --?save-(temps|stats).* | --?coverage
-    | -g(split-dwarf|embed-source).*
-    | -f(no-|cs-)?profile-(generate|use|instr-|sample-use|arcs).* | -f(test-)?coverage.*
-    | -f(time-trace|stack-usage|proc-stat-report|(save-)?optimization-record).*
-    | -fdebug-(prefix-map|compilation-dir)=.* | -ffile-compilation-dir=.*""",
-    re.VERBOSE,
-)
+_NO_CODE = {"-E", "-M", "-MM", "-fsyntax-only", "--analyze", "-emit-pch", "-cc1as"}
+_NO_DEFAULTS = ("-nostdinc", "-fno-exceptions", "-fno-math-errno", "-fno-pic")
+"""These keep the driver from adding to a `-cc1` command what that has no flag to take back."""
 
 
 class Command(NamedTuple):
@@ -35,99 +28,87 @@ class Command(NamedTuple):
     source: Path
     driver: str
     arguments: tuple[str, ...]
+    """The last is the source, as the build spells it."""
+    compiler: str = ""
+    """The program that the build runs, where we run `driver`."""
+    uses_profile: bool = False
 
 
 def read_commands(path: Path) -> list[Command]:
-    """The C and C++ files of a compilation database."""
+    """The C and C++ files of a compilation database. Generated ones may not exist yet."""
     try:
-        entries = json.loads(path.read_bytes())
-        if not isinstance(entries, list):
+        listed = json.loads(path.read_bytes())
+        if not isinstance(listed, list):
             raise ValueError("it is not a list")
-        commands = [_command(entry, path.absolute().parent) for entry in entries]
+        entries = [_Entry(fields, path.absolute().parent) for fields in listed]
     except KeyError as error:
         raise HotorderError(f"{path} is damaged: an entry lacks {error}") from None
     except (ValueError, TypeError, AttributeError, RecursionError) as error:
         raise HotorderError(f"{path} is not a compilation database: {error}") from None
-    commands = list(filter(_makes_code, commands))
+    headers = {output: entry.source for entry in entries for output in entry.outputs}
+    entries = [entry for entry in entries if entry.makes_code]
+    # Bear lists both the driver and the `-cc1` process that it starts.
+    driven = {entry.source for entry in entries if not entry.is_cc1}
+    commands = [e.command(headers) for e in entries if not (e.is_cc1 and e.source in driven)]
     if not commands:
         raise HotorderError(f"{path} lists no C or C++ file")
-    for command in commands:
-        for needed in (command.folder, command.source):
-            if not needed.exists():
-                raise HotorderError(f"{path} names {needed}, which does not exist")
     return list(dict.fromkeys(commands))
 
 
-def compile_until(command: Command, flags: Sequence[str], last: str, *options: str) -> str:
-    """Run clang until its optimizer has finished the pass of the class `last`. Returns its log.
+class _Entry:
+    def __init__(self, fields: dict[str, Any], base: Path) -> None:
+        self._folder = base / fields["directory"]
+        words = fields["arguments"] if "arguments" in fields else shlex.split(fields["command"])
+        self._compiler, *arguments = dropwhile(_LAUNCHER.fullmatch, words)
+        self._options = parsed(arguments, self._folder)
+        self._flags = {option[0] for option in self._options}
+        self.source = self._path(fields["file"])
+        self.outputs = [self._path(option[-1]) for option in self._options if option[0] == "-o"]
+        self.is_cc1 = "-cc1" in self._flags
+        self._spelling, self._language = self._find_source(fields["file"])
 
-    No `opt` pipeline stands in for this: the counters depend on every choice that clang makes
-    before them, and the thresholds of its early inliner cannot be written in one.
-    """
-    line = [str(tools.locate(command.driver)), *flags, *command.arguments, *options]
-    with tempfile.TemporaryDirectory() as folder:
-        line += ["-fintegrated-cc1", "-Xclang", "-fdebug-pass-manager", "-c", "-emit-llvm"]
-        with subprocess.Popen(
-            [*line, "-o", f"{folder}/unused"],
-            cwd=command.folder,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            errors="replace",
-        ) as clang:
-            assert clang.stdout
-            log, reached = list[str](), False
-            for said in clang.stdout:
-                if said.startswith("Running pass: "):
-                    if reached:
-                        clang.kill()
-                        return "".join(log)
-                    reached = said.split()[2] == last
-                elif not said.startswith(("Running ", "Invalidating ", "Clearing ", "Skipping ")):
-                    log.append(said)
-    cause = tools.first_error("".join(log)) or f"clang never ran {last}"
-    raise HotorderError(f"cannot compile {command.source}: {cause}")
+    @property
+    def makes_code(self) -> bool:
+        code = r"(objective-)?c(\+\+)?(-module)?(-cpp-output)?|cpp-output"
+        known = re.fullmatch(code, self._language) or (
+            not self._language and self.source.suffix in SOURCES
+        )
+        return bool(known) and self._flags.isdisjoint(_NO_CODE)
 
+    def command(self, headers: Mapping[Path, Path]) -> Command:
+        """`headers` has the source of each precompiled header."""
+        options = list(harmless(self._without_inputs(headers)))
+        if self.is_cc1:
+            options = [_NO_DEFAULTS, *forwarded(options)]
+        options += [("-x", self._language)] if self._language else []
+        return Command(
+            self._folder,
+            self.source,
+            "clang++" if "++" in Path(self._compiler).name + self._language else "clang",
+            (*(word for option in options for word in option), self._spelling),
+            self._compiler,
+            any(re.match(r"-fprofile-(instr(ument)?-)?use", flag) for flag in self._flags),
+        )
 
-def _command(entry: dict[str, Any], base: Path) -> Command:
-    folder = base / entry["directory"]
-    words = entry["arguments"] if "arguments" in entry else shlex.split(entry["command"])
-    compiler, *arguments = dropwhile(_LAUNCHER.fullmatch, words)
-    driver = "clang++" if "++" in Path(compiler).name else "clang"
-    source = Path(os.path.normpath(folder / entry["file"]))
-    return Command(folder, source, driver, tuple(_kept(_expanded(arguments, folder))))
+    def _without_inputs(self, headers: Mapping[Path, Path]) -> Iterator[Option]:
+        """A command may name several sources; each has an entry of its own."""
+        for option in self._options:
+            flag = option[0]
+            is_input = flag == self._spelling or (flag[:1] != "-" and Path(flag).suffix in _INPUTS)
+            if flag == "-include-pch" and (header := headers.get(self._path(option[-1]))):
+                yield "-include", str(header)
+            elif not (is_input or flag == "-cc1" or flag.startswith("-x")):
+                yield option
 
+    def _find_source(self, file: str) -> tuple[str, str]:
+        """How the command spells its source, and the language that a `-x` before that gives."""
+        language = ""
+        for flag, *value in self._options:
+            if flag.startswith("-x"):
+                language = "".join([flag[2:], *value]).replace("none", "")
+            elif flag[:1] != "-" and (self._folder / flag).resolve() == self.source.resolve():
+                return flag, language
+        return file, language
 
-def _makes_code(command: Command) -> bool:
-    precompiles = any(re.fullmatch(r"(-x)?[\w+-]*c(\+\+)?-header", a) for a in command.arguments)
-    return command.source.suffix in SOURCES and not precompiles
-
-
-def _expanded(words: Iterable[str], folder: Path) -> Iterator[str]:
-    for word in words:
-        if word.startswith("@") and (folder / word[1:]).is_file():
-            text = (folder / word[1:]).read_text("utf-8-sig", "surrogateescape")
-            yield from _expanded(shlex.split(text), folder)
-        else:
-            yield word
-
-
-def _kept(words: Iterable[str]) -> Iterator[str]:
-    """CMake's precompiled header goes too: it may not be built yet, and its source is included.
-
-    >>> list(_kept("-O2 -MD -MF a.d -o a.o -fprofile-use=p -mllvm -opt -c a.c".split()))
-    ['-O2', '-mllvm', '-opt', 'a.c']
-    """
-    rest = deque(words)
-    while rest:
-        option = [rest.popleft()]
-        if rest and (option[0] == "-mllvm" or option[0].startswith("-X")):
-            option.append(rest.popleft())
-        if _DROPPED_PAIRS.fullmatch(" ".join(option)):
-            for _ in option[: len(rest)]:
-                rest.popleft()
-        elif not _DROPPED.fullmatch(" ".join(option)):
-            # The line tables must name the real files, so that their text can be read.
-            yield from (
-                word.replace("-ffile-prefix-map=", "-fmacro-prefix-map=") for word in option
-            )
+    def _path(self, name: str) -> Path:
+        return Path(os.path.normpath(self._folder / name))

@@ -1,7 +1,6 @@
 """Functions as `-fprofile-generate` sees them: where each counter lies, and what code is there."""
 
 import os
-import re
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,14 +10,15 @@ from typing import NamedTuple
 from hotorder.core.cfg import Graph
 from hotorder.llvm import capi
 from hotorder.llvm.capi import OPCODES, Handle, Memo, chain, ffi, name_of
-from hotorder.llvm.compile_commands import Command, compile_until
-from hotorder.llvm.profdata import Key
+from hotorder.llvm.clang import compile_until
+from hotorder.llvm.compile_commands import Command
+from hotorder.llvm.profdata import Key, without_suffixes
+from hotorder.llvm.source_text import SourceTexts
 
 SELECT = -1
 """The kind of a site that counts how often a `select` took its first value."""
-LONGEST_LINE = 400
 _NO_CODE = ("phi", "jump", "@llvm.lifetime.", "@llvm.dbg.")
-_WORD = re.compile(r"\w+")
+_PROBE = "@llvm.instrprof."
 
 type Names = tuple[str, ...]
 """What to know one decision by in another release, the most specific name first."""
@@ -49,6 +49,12 @@ class Counted(Graph):
     """What each block can be recognized by. One that only jumps has none."""
     decisions: Sequence[Names]
     """For each block that has several successors."""
+    inline: bool = False
+    """Whether each file that uses it has a copy, as with templates."""
+    exposed: bool = True
+    """Whether it may have unseen callers: it is not static, or its address is taken."""
+    vtables: Sequence[str] = ()
+    """The names in a profile of those that its file defines."""
 
     @property
     def shape(self) -> object:
@@ -97,26 +103,16 @@ def _read(path: Path, source: Path, wanted: Callable[[Key], bool]) -> list[Count
     return functions
 
 
-class _Place(NamedTuple):
-    """A debug location by the text that stands there, which moving a line does not change."""
-
-    line: str = ""
-    rest: str = ""
-    """The line from the location's column on."""
-    callers: str = ""
-    """Stands for the calls through which it was inlined."""
-    words: Sequence[str] = ()
-
-
 class _Reader:
     def __init__(self, source: Path, plain: Path) -> None:
         self._c = capi.library()
         self._source, self.plain = source, plain
         self._names = Memo(name_of)
-        self._places = Memo(self._place)
-        self._files = Memo(self._lines)
+        self._symbols = Memo(lambda value: without_suffixes(self._names[value]))
+        self._texts = SourceTexts()
         self._constants = Memo(self._constant)
         self._keys: dict[Handle, Key] = {}
+        self._vtables: list[str] = []
 
     def functions(self, module: Handle, wanted: Callable[[Key], bool]) -> Iterator[Counted]:
         c = self._c
@@ -127,6 +123,10 @@ class _Reader:
                 name = c.LLVMGetAsString(c.LLVMGetInitializer(c.LLVMGetOperand(probes[0], 0)), size)
                 key = Key(os.fsdecode(ffi.unpack(name, size[0])), self._number(probes[0], 1))
                 self._keys[function] = key
+        file = next((key.file for key in self._keys.values() if key.file), "")
+        for table in chain(c.LLVMGetFirstGlobal(module), c.LLVMGetNextGlobal):
+            if (symbol := self._names[table]).startswith(("_ZTV", "_ZTC")):
+                self._vtables.append(f"{file};{symbol}" if self._is_static(table) else symbol)
         for function, key in self._keys.items():
             if wanted(key):
                 yield self._function(function, bodies[function])
@@ -143,14 +143,19 @@ class _Reader:
     def _function(self, function: Handle, body: list[list[tuple[Handle, str]]]) -> Counted:
         c = self._c
         index = {block: number for number, block in enumerate(capi.blocks_of(function))}
-        successors = tuple(tuple({index[v]: 0 for v in capi.targets_of(u)}) for u in index)
+        successors = [tuple({index[v]: 0 for v in capi.targets_of(u)}) for u in index]
+        counted = list(range(len(body)))  # the block whose runs a counter in each block counts
+        for block, target in list(_suspensions(body, successors)):
+            successors[block] = tuple(v for v in successors[block] if v != target)
+            if not any(target in targets for targets in successors):
+                successors[target], counted[target] = (), block
         counters, sites, calls, marks, decisions = {}, [], [], [], []
         for block, code in enumerate(body):
             found: list[str] = []
             waiting: list[tuple[int, int]] = []  # a site's probe stands before its instruction
             for value, operation in code:
                 if operation == "@llvm.instrprof.increment":
-                    counters[self._number(value, 3)] = block
+                    counters[self._number(value, 3)] = counted[block]
                 elif operation == "@llvm.instrprof.increment.step":
                     waiting.append((SELECT, self._number(value, 3)))
                 elif operation == "@llvm.instrprof.value.profile":
@@ -166,12 +171,35 @@ class _Reader:
                         calls.append((block, callee.name if callee else operation[1:]))
             marks.append(tuple(map(intern, dict.fromkeys(found))))
             decisions.append(self._decision(*code[-1]) if len(successors[block]) > 1 else ())
-        static = c.LLVMGetLinkage(function) in (c.LLVMInternalLinkage, c.LLVMPrivateLinkage)
+        static = self._is_static(function)
+        copied = (
+            c.LLVMLinkOnceAnyLinkage,
+            c.LLVMLinkOnceODRLinkage,
+            c.LLVMAvailableExternallyLinkage,
+        )
         return Counted(
-            self._names[function], tuple(map(str, index.values())), successors,
+            self._names[function], tuple(map(str, index.values())), tuple(successors),
             self._keys[function], static,
             self._source, self.plain, counters, sites, calls, marks, decisions,
+            c.LLVMGetLinkage(function) in copied, not static or self._is_address_taken(function),
+            self._vtables,
         )  # fmt: skip
+
+    def _is_static(self, value: Handle) -> bool:
+        c = self._c
+        return c.LLVMGetLinkage(value) in (c.LLVMInternalLinkage, c.LLVMPrivateLinkage)
+
+    def _is_address_taken(self, function: Handle) -> bool:
+        """A callee is a call's last operand. A computed `goto` takes only a block's address."""
+        c = self._c
+        for user in map(c.LLVMGetUser, chain(c.LLVMGetFirstUse(function), c.LLVMGetNextUse)):
+            if c.LLVMIsACallInst(user) or c.LLVMIsAInvokeInst(user):
+                others = range(c.LLVMGetNumOperands(user) - 1)
+                if any(c.LLVMGetOperand(user, number) == function for number in others):
+                    return True
+            elif not c.LLVMIsABlockAddress(user):
+                return True
+        return False
 
     def _operation(self, value: Handle) -> str:
         """An opcode with its predicate, `jump`, or the `@callee` of a direct call."""
@@ -179,7 +207,7 @@ class _Reader:
         opcode = OPCODES[c.LLVMGetInstructionOpcode(value)]
         if opcode in ("call", "invoke"):
             callee = c.LLVMGetCalledValue(value)
-            return f"@{self._names[callee]}" if c.LLVMIsAGlobalValue(callee) else "call"
+            return f"@{self._symbols[callee]}" if c.LLVMIsAGlobalValue(callee) else "call"
         if opcode == "icmp":
             return capi.INTEGER_PREDICATES[c.LLVMGetICmpPredicate(value)]
         if opcode == "fcmp":
@@ -192,24 +220,24 @@ class _Reader:
         if operation not in ("br", "switch"):
             operands = (c.LLVMGetOperand(value, i) for i in range(c.LLVMGetNumOperands(value)))
             marks.append(f"{operation} {''.join(map(self._constants.__getitem__, operands))}")
-        place = self._places[c.LLVMInstructionGetDebugLoc(value)]
-        if place.line:
-            marks += [place.line, f"{operation} {place.rest}", *place.words]
-            marks += [place.callers, place.callers + place.line] if place.callers else []
+        text = self._texts[c.LLVMInstructionGetDebugLoc(value)]
+        if text.line:
+            marks += [text.line, f"{operation} {text.rest}", *text.words]
+            marks += [text.callers, text.callers + text.line] if text.callers else []
         return marks
 
     def _decision(self, value: Handle, operation: str) -> Names:
         """A branch and a `select` go by their condition, as LLVM turns one into the other."""
         c = self._c
-        place = self._places[c.LLVMInstructionGetDebugLoc(value)]
+        text = self._texts[c.LLVMInstructionGetDebugLoc(value)]
         if operation in ("br", "select"):
             condition, operation = c.LLVMGetOperand(value, 0), "if"
             if c.LLVMIsAInstruction(condition):
                 operation = self._operation(condition)
                 location = c.LLVMInstructionGetDebugLoc(condition)
-                place = self._places[location] if self._places[location].line else place
-        name = f"{operation} {len(place.rest)} {place.line}"
-        return (f"{place.callers} in {name}", name) if place.line else ()
+                text = self._texts[location] if self._texts[location].line else text
+        name = f"{operation} {len(text.rest)} {text.line}"
+        return (f"{text.callers} in {name}", name) if text.line else ()
 
     def _number(self, probe: Handle, operand: int) -> int:
         return int(self._c.LLVMConstIntGetZExtValue(self._c.LLVMGetOperand(probe, operand)))
@@ -219,34 +247,28 @@ class _Reader:
         if c.LLVMIsAConstantInt(value) and c.LLVMGetIntTypeWidth(c.LLVMTypeOf(value)) <= 64:
             return f"{c.LLVMConstIntGetSExtValue(value)},"
         numbered = not c.LLVMIsAGlobalValue(value) or self._names[value].startswith(".")
-        return "," if numbered else f"{self._names[value]},"
+        return "," if numbered else f"{self._symbols[value]},"
 
-    def _place(self, location: Handle) -> _Place:
-        c = self._c
-        if not location:
-            return _Place()
-        lines = self._files[c.LLVMDIScopeGetFile(c.LLVMDILocationGetScope(location))]
-        number, column = c.LLVMDILocationGetLine(location), c.LLVMDILocationGetColumn(location)
-        text = lines[number - 1] if 0 < number <= len(lines) else ""
-        start = max(column - 1, 0)
-        before, rest = (
-            text[max(start - LONGEST_LINE, 0) : start],
-            text[start : start + LONGEST_LINE],
-        )
-        caller = self._places[c.LLVMDILocationGetInlinedAt(location)]
-        callers = f"{caller.callers}>{caller.rest}" if caller.line else ""
-        words = [f"'{word}" for word in _WORD.findall(before + rest)]
-        return _Place("".join((before + rest).split()), "".join(rest.split()), callers, words)
 
-    def _lines(self, file: Handle) -> list[str]:
-        """Latin-1 keeps columns, which count bytes. A `#line` may name a file that is not there."""
-        c, size = self._c, ffi.new("unsigned *")
-        parts = (c.LLVMDIFileGetDirectory, c.LLVMDIFileGetFilename) if file else ()
-        texts = (part(file, size) for part in parts)
-        path = Path(*(os.fsdecode(ffi.unpack(text, size[0])) for text in texts if size[0]))
-        lines = path.read_bytes().splitlines() if path.is_file() else []
-        return [line.decode("latin-1") for line in lines]
+def _suspensions(
+    body: Sequence[Sequence[tuple[Handle, str]]], successors: Sequence[Sequence[int]]
+) -> Iterator[tuple[int, int]]:
+    """The edges by which a coroutine suspends. They are no way out, as it goes on later.
+
+    LLVM's CFGMST leaves them out too, unless SimplifyCFG turned the `switch` into a branch.
+    """
+
+    def has(block: int, intrinsic: str) -> bool:
+        return any(operation == f"@llvm.coro.{intrinsic}" for _, operation in body[block])
+
+    for block, targets in enumerate(successors):
+        if len(targets) > 1 and has(block, "suspend"):
+            for target in targets:
+                only_jumps = all(op.startswith((*_NO_CODE, _PROBE)) for _, op in body[target])
+                if has(successors[target][0] if only_jumps else target, "end"):
+                    yield block, target
+                    break
 
 
 def _is_probe(operation: str) -> bool:
-    return operation.startswith("@llvm.instrprof.")
+    return operation.startswith(_PROBE)

@@ -1,16 +1,22 @@
 """clang's instrumentation profiles, read and written through `llvm-profdata`'s text form."""
 
+import itertools
 import os
+import re
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from hotorder.core.errors import HotorderError
 from hotorder.llvm import tools
 
-CALL_TARGETS = 0
-"""The kind of value profile that indirect calls have."""
+CALL_TARGETS, VTABLES = 0, 2
+"""Kinds of value profile."""
+EXTERNAL = "** External Symbol **"
+"""What a value is called that the profile has no name for. We number those of one site."""
+PSEUDO_COUNTS = (2**64 - 1, 2**64 - 2)
+"""A first counter that says only "hot" or "warm", from `--supplement-instr-with-sample`."""
 IR_LEVEL = 56
 """The bit of an indexed profile's version that tells `-fprofile-generate` from the front end."""
 OTHER_KINDS = {
@@ -36,11 +42,48 @@ class Key(NamedTuple):
     name: str
     hash: int
 
+    @property
+    def file(self) -> str:
+        """Before LLVM 18 a colon followed it."""
+        match = re.match(r"(.*\.[\w+]+)[;:]", self.name, re.DOTALL)
+        return match[1] if match else ""
+
+    @property
+    def symbol(self) -> str:
+        return without_suffixes(self.name[len(self.file) + 1 :] if self.file else self.name)
+
+
+def without_suffixes(symbol: str) -> str:
+    """Less the hashes of a path and of a CFG, which change while the function stays the same.
+
+    `-funique-internal-linkage-names` appends the first, and `-do-comdat-renaming` the second.
+
+    >>> without_suffixes("_ZL1fv.__uniq.2208541634"), without_suffixes("_Z1gv.742261418966")
+    ('_ZL1fv', '_Z1gv')
+    """
+    return re.sub(r"(\.__uniq)?\.\d{7,}", "", symbol)
+
 
 class Record(NamedTuple):
     counters: Sequence[int]
     values: Mapping[int, Sequence[Values]]
     """The sites of each kind of value profile."""
+
+    @property
+    def is_pseudo(self) -> bool:
+        return self.counters[0] in PSEUDO_COUNTS
+
+    def scaled(self, numerator: int, denominator: int) -> "Record":
+        """Rounds up, so that nothing that ran becomes cold."""
+
+        def scale(count: int) -> int:
+            return -(-count * numerator // denominator)
+
+        values = {
+            kind: [{value: scale(n) for value, n in site.items()} for site in sites]
+            for kind, sites in self.values.items()
+        }
+        return Record(list(map(scale, self.counters)), values)
 
     def renamed(self, names: Mapping[str, str]) -> "Record":
         """The same record, with the targets of indirect calls under their new `names`."""
@@ -56,14 +99,23 @@ class Profdata(NamedTuple):
     records: Mapping[Key, Record]
 
     @property
+    def has_vtables(self) -> bool:
+        return any(VTABLES in record.values for record in self.records.values())
+
+    @property
     def flags(self) -> list[str]:
         """What makes clang place its counters as this profile has them."""
         options = [PLACEMENTS[line] for line in self.header if line in PLACEMENTS]
+        if self.has_vtables:
+            options.append("-enable-vtable-value-profiling")
         return ["-fprofile-generate", *(word for o in options for word in ("-mllvm", o))]
 
 
-def read(path: Path) -> Profdata:
-    """An indexed, raw or text profile of `-fprofile-generate`. Other kinds are refused by name."""
+def read(path: Path, vtables: Iterable[str] = ()) -> Profdata:
+    """An indexed, raw or text profile of `-fprofile-generate`. Other kinds are refused by name.
+
+    An indexed profile has only hashes for the names of vtables. Those of `vtables` are recognized.
+    """
     with tempfile.TemporaryDirectory() as folder:
         clean, indexed, text = (Path(folder, name) for name in ("clean", "indexed", "text"))
         clean.write_bytes(_tidied(path))
@@ -78,11 +130,13 @@ def read(path: Path) -> Profdata:
                 raise _refusal(path, kind)
         if not version >> IR_LEVEL & 1:
             raise _refusal(path, "a front-end profile (-fprofile-instr-generate)")
-        tools.run("llvm-profdata", "merge", "--text", indexed, "-o", text)
-        lines = os.fsdecode(text.read_bytes()).split("\n")
-    header = [line for line in lines if line.startswith(":")]
-    fields = (line for line in lines if not line.startswith(("#", ":")))
-    return Profdata(header, dict(_records(fields)))
+        profile = _as_text(text, indexed)
+        # llvm-profdata prints the name of a value if some record has that name.
+        if names := {Key(name, 0): Record([0], {}) for name in vtables}:
+            write(Profdata(profile.header, names), clean)
+            named = _as_text(text, indexed, clean).records
+            return profile._replace(records={key: named[key] for key in profile.records})
+    return profile
 
 
 def write(profile: Profdata, path: Path) -> None:
@@ -94,12 +148,21 @@ def write(profile: Profdata, path: Path) -> None:
         for kind, sites in record.values.items():
             lines += [kind, len(sites)]
             for site in sites:
-                lines += [len(site), *(f"{value}:{count}" for value, count in site.items())]
+                lines.append(len(site))
+                lines += [f"{EXTERNAL if EXTERNAL in v else v}:{n}" for v, n in site.items()]
         lines.append("")
     with tempfile.TemporaryDirectory() as folder:
         text = Path(folder, "text")
         text.write_bytes(os.fsencode("".join(f"{line}\n" for line in lines)))
         tools.run("llvm-profdata", "merge", text, "-o", path.absolute())
+
+
+def _as_text(text: Path, *profiles: Path) -> Profdata:
+    tools.run("llvm-profdata", "merge", "--text", *profiles, "-o", text)
+    lines = os.fsdecode(text.read_bytes()).split("\n")
+    header = [line for line in lines if line.startswith(":")]
+    fields = (line for line in lines if not line.startswith(("#", ":")))
+    return Profdata(header, dict(_records(fields)))
 
 
 def _records(lines: Iterator[str]) -> Iterator[tuple[Key, Record]]:
@@ -108,7 +171,8 @@ def _records(lines: Iterator[str]) -> Iterator[tuple[Key, Record]]:
 
     def site() -> Values:
         pairs = [next(lines).rpartition(":") for _ in times()]
-        return {value: int(count) for value, _, count in pairs}
+        numbers = itertools.count()
+        return {f"{v}{next(numbers)}" if v == EXTERNAL else v: int(n) for v, _, n in pairs}
 
     for name in filter(None, lines):
         key = Key(name, int(next(lines)))
@@ -138,6 +202,10 @@ def _unreadable(path: Path, copy: Path, error: HotorderError) -> HotorderError:
     try:
         tools.run("llvm-profdata", "show", "--sample", copy)
     except HotorderError:
+        try:  # `merge` gives its reason only as a warning
+            tools.run("llvm-profdata", "show", copy)
+        except HotorderError as reason:
+            error = reason
         cause = str(error).replace(str(copy), str(path))
         return HotorderError(f"{path} is not a profile that LLVM {tools.version()} reads: {cause}")
     return _refusal(path, "a sample profile (-fprofile-sample-use)")

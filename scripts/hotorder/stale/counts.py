@@ -37,7 +37,8 @@ def to_profile(function: Counted, record: Record) -> Profile:
     )
 
 
-def never_run(function: Counted) -> Record:
+def never_run(function: Counted, first: int = 0) -> Record:
+    """Zeros, after a `first` counter that may be a pseudo count."""
     sites = Counter(site.kind for site in function.sites)
     counters = len(function.counters) + sites.pop(SELECT, 0)
-    return Record([0] * counters, {kind: [{}] * count for kind, count in sites.items()})
+    return Record([first] + [0] * (counters - 1), {kind: [{}] * n for kind, n in sites.items()})

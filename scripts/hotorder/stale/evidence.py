@@ -1,7 +1,7 @@
 """What the old run says of each decision in the source, wherever inlining put its copies."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from hotorder.core.profile import Profile
@@ -16,6 +16,8 @@ class Measured(NamedTuple):
     function: Counted
     record: Record
     profile: Profile
+    guessed_blocks: frozenset[int] = frozenset()
+    guessed_counters: frozenset[int] = frozenset()
 
     @classmethod
     def of(cls, function: Counted, record: Record) -> "Measured":
@@ -28,13 +30,18 @@ class Measured(NamedTuple):
         sites = self.record.values.get(site.kind, [])
         return sites[site.number] if site.number < len(sites) else {}
 
-    def calls(self, names: Mapping[str, str]) -> Counter[str]:
-        """How often it calls each function, directly or not, under their new `names`."""
+    def calls(self, names: Mapping[str, str], guessed: bool = False) -> Counter[str]:
+        """How often it calls each function, directly or not, under their new `names`.
+
+        These are the calls of the blocks whose counts are `guessed`, or else of the others.
+        """
+        made: list[tuple[int, Mapping[str, float]]]
+        made = [(block, {f: self.profile.blocks[block]}) for block, f in self.function.calls]
+        made += [(s.block, self.seen(s)) for s in self.function.sites if s.kind == CALL_TARGETS]
         calls = Counter[str]()
-        for block, callee in self.function.calls:
-            calls[names.get(callee, callee)] += int(self.profile.blocks[block])
-        for targets in self.record.renamed(names).values.get(CALL_TARGETS, ()):
-            calls.update(targets)
+        for block, callees in made:
+            if (block in self.guessed_blocks) == guessed:
+                calls.update({names.get(callee, callee): int(n) for callee, n in callees.items()})
         return calls
 
 
@@ -45,12 +52,16 @@ type Topic = tuple[int, int]
 class Evidence:
     """The outcomes of the decisions in some functions, summed by each of their names."""
 
-    def __init__(self, functions: Iterable[Measured]) -> None:
+    def __init__(
+        self,
+        functions: Iterable[Measured],
+        wanted: Callable[[Counted, int], bool] = lambda function, block: True,
+    ) -> None:
         self._runs: dict[tuple[Topic, str], float] = defaultdict(float)
         self._outcomes: dict[tuple[Topic, str], Counter[str]] = defaultdict(Counter)
         for measured in functions:
-            for topic, names, runs, outcomes in _decisions(measured):
-                for name in names if runs else ():
+            for block, topic, names, runs, outcomes in _decisions(measured):
+                for name in names if runs and wanted(measured.function, block) else ():
                     self._runs[topic, name] += runs
                     self._outcomes[topic, name].update(outcomes)
 
@@ -61,13 +72,18 @@ class Evidence:
                 return {outcome: count / runs for outcome, count in self._outcomes[key].items()}
         return None
 
+    def runs(self, topic: Topic, names: Names) -> float:
+        return next(filter(None, (self._runs.get((topic, name)) for name in names)), 0)
 
-def _decisions(measured: Measured) -> Iterator[tuple[Topic, Names, float, Mapping[str, float]]]:
-    function, _, profile = measured
+
+def _decisions(
+    measured: Measured,
+) -> Iterator[tuple[int, Topic, Names, float, Mapping[str, float]]]:
+    function, profile = measured.function, measured.profile
     for block, names in enumerate(function.decisions):
         arms = {str(i): profile.edges[block, v] for i, v in enumerate(function.successors[block])}
-        yield (SELECT, len(arms)), names, sum(arms.values()), arms
+        yield block, (SELECT, len(arms)), names, sum(arms.values()), arms
     for site in function.sites:
         runs, seen = profile.blocks[site.block], measured.seen(site)
         rest = {"1": max(runs - seen["0"], 0)} if site.kind == SELECT else {}
-        yield (site.kind, 2), site.names, runs, {**seen, **rest}
+        yield site.block, (site.kind, 2), site.names, runs, {**seen, **rest}

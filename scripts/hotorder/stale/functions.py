@@ -1,6 +1,5 @@
 """Which function of the new build, and which record of the profile, is which old function."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache, partial
@@ -26,14 +25,23 @@ def find_records(
     """Each function's record. The profile may have been made with the sources in another folder."""
 
     def label(key: Key) -> Hashable:
-        file, symbol = _split(key)
-        return symbol, _parts(file)[:1], any_hash or key.hash
+        return key.symbol, _parts(key.file)[:1], any_hash or key.hash
 
     namesakes = _grouped(sorted(keys), label)
     return _best_first(
-        (_path_likeness(_split(key)[0], _split(function.key)[0]), function, key)
+        ((key == function.key, _path_likeness(key.file, function.key.file)), function, key)
         for function in functions
         for key in namesakes[label(function.key)]
+    )
+
+
+def find_vtables(olds: Iterable[str], news: Iterable[str]) -> dict[str, str]:
+    """The new name of each vtable. That of a class in an anonymous namespace has its file."""
+    namesakes = _grouped((Key(name, 0) for name in news), lambda key: key.symbol)
+    return _best_first(
+        (_path_likeness(old.file, new.file), old.name, new.name)
+        for old in (Key(name, 0) for name in olds)
+        for new in namesakes[old.symbol]
     )
 
 
@@ -45,8 +53,8 @@ def find_originals(olds: Sequence[Counted], news: Sequence[Counted]) -> dict[Cou
     """
     originals: dict[Counted, Counted] = {}
     for propose in (
-        partial(_namesakes, lambda function: (function.name, function.source.name)),
-        partial(_namesakes, lambda function: function.name),
+        partial(_namesakes, lambda function: (function.key.symbol, function.source.name)),
+        partial(_namesakes, lambda function: function.key.symbol),
         _lookalikes,
     ):
         taken = set(originals.values())
@@ -72,7 +80,8 @@ def _lookalikes(
 ) -> Iterator[tuple[float, Counted, Counted]]:
     def marks(function: Counted) -> Iterator[str]:
         yield from (mark for block in function.marks for mark in block)
-        yield from (f"name {function.name[i : i + 4]}" for i in range(len(function.name)))
+        symbol = function.key.symbol
+        yield from (f"name {symbol[i : i + 4]}" for i in range(len(symbol)))
 
     if olds and news:
         a, b = vectors([marks(old) for old in olds], [marks(new) for new in news])
@@ -82,12 +91,6 @@ def _lookalikes(
             ):
                 closest = np.argsort(-row, kind="stable")[:CANDIDATES]
                 yield from ((row[i], new, olds[i]) for i in closest if row[i] >= RENAMED)
-
-
-def _split(key: Key) -> tuple[str, str]:
-    """The file, if the function is static, and the symbol. Before LLVM 18 a colon parted them."""
-    match = re.fullmatch(r"(.*\.[\w+]+)[;:](.*)", key.name, re.DOTALL)
-    return (match[1], match[2]) if match else ("", key.name)
 
 
 def _path_likeness(a: str | PurePath, b: str | PurePath) -> int:

@@ -1,9 +1,6 @@
 """A profile and two builds in, a profile for the second build out."""
 
-import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -11,20 +8,20 @@ from hotorder.core.errors import HotorderError
 from hotorder.core.files import replacing
 from hotorder.core.method import Method
 from hotorder.core.profile import Profile, Profiles
-from hotorder.llvm import profdata, tools
-from hotorder.llvm.compile_commands import Command, read_commands
-from hotorder.llvm.counters import Counted, instrumented, read_counted
+from hotorder.llvm import clang, profdata, tools
+from hotorder.llvm.compile_commands import read_commands
+from hotorder.llvm.counters import Counted
 from hotorder.llvm.profdata import Key, Profdata
 from hotorder.llvm.read import read_module
+from hotorder.stale import checks
 from hotorder.stale.align import align
+from hotorder.stale.builds import Build, Progress, compiled
 from hotorder.stale.counts import never_run
 from hotorder.stale.evidence import Measured
-from hotorder.stale.functions import find_originals, find_records
+from hotorder.stale.lineage import Lineage
 from hotorder.stale.report import Outcome, Report
+from hotorder.stale.summary import Entry, Origin, hot_guesses, shares, subdued, threshold
 from hotorder.stale.transfer import Matcher, transfer
-
-type Progress = Callable[[int, int], object]
-"""Is told how many files are compiled, and of how many."""
 
 
 def refresh_file(
@@ -32,7 +29,7 @@ def refresh_file(
     databases: Sequence[Path],
     output: Path,
     predictor: Method,
-    partial: bool,
+    limits: checks.Limits,
     jobs: int,
     progress: Progress,
 ) -> Report:
@@ -41,83 +38,90 @@ def refresh_file(
     databases = [db / "compile_commands.json" if db.is_dir() else db for db in databases]
     builds = [read_commands(database) for database in databases]
     for source in (path, *databases, *(command.source for build in builds for command in build)):
-        if output.exists() and output.samefile(source):
+        if output.exists() and source.exists() and output.samefile(source):
             raise HotorderError(f"the output would overwrite the input {source}")
+    clang.require_our_clang(builds[1])
     profile = profdata.read(path)
     with replacing(output) as draft, compiled(builds, profile.flags, jobs, progress) as (old, new):
-        result, report = refreshed(profile, old, new, predictor, partial)
+        if profile.has_vtables:
+            profile = profdata.read(path, old.vtables)
+        result, report = refreshed(profile, old, new, predictor, limits.partial)
+        if not limits.partial:
+            ran = {key for key, record in result.records.items() if any(record.counters)}
+            functions = [function for function in new.functions if function.key in ran]
+            checks.require_final_folder(databases[1], builds[1], functions)
+        checks.require_shares(report, limits)
         profdata.write(result, draft)
     return report
 
 
-@contextmanager
-def compiled(
-    builds: Sequence[Sequence[Command]], flags: Sequence[str], jobs: int, progress: Progress
-) -> Iterator[list[list[Counted]]]:
-    """The functions of each build, whose modules are there until the block ends."""
-    functions: list[dict[Key, Counted]] = [{} for _ in builds]
-    units = [(c, found) for build, found in zip(builds, functions, strict=True) for c in build]
-    with tempfile.TemporaryDirectory(prefix="hotorder-") as folder:
-
-        def dump(command: Command) -> list[Path]:
-            return instrumented(command, flags, Path(tempfile.mkdtemp(dir=folder)))
-
-        pool = ThreadPoolExecutor(jobs)
-        try:
-            progress(0, len(units))
-            for done, dumps in enumerate(pool.map(dump, [command for command, _ in units])):
-                command, found = units[done]
-                found.update((f.key, f) for f in read_counted(dumps, command.source, found))
-                progress(done + 1, len(units))
-        finally:
-            pool.shutdown(cancel_futures=True)
-        yield [list(found.values()) for found in functions]
-
-
 def refreshed(
     profile: Profdata,
-    olds: Sequence[Counted],
-    news: Sequence[Counted],
+    old: Build,
+    new: Build,
     predictor: Method,
     partial: bool = False,
     match: Matcher = align,
 ) -> tuple[Profdata, Report]:
     """Records of code that neither build has, such as another library's, pass through."""
-    keys = find_records(olds, profile.records)
-    unclaimed = set(profile.records) - set(keys.values())
-    unfit = find_records(olds, unclaimed, any_hash=True)
-    if unfit and not partial:
-        raise HotorderError(
-            f"the profile is not that of the old build: {len(unfit)} functions differ, first "
-            f"{next(iter(unfit)).name!r}; use the sources, flags and LLVM (now {tools.version()}) "
-            "that it was made with, or --partial to do without those functions"
-        )
-    if not keys:
+    lineage = Lineage(profile, old, new)
+    if not partial:
+        checks.require_fit(lineage)
+    if not lineage.keys:
         raise HotorderError("the profile has no function of the old build")
-    as_built = {key.name: old.key.name for old, key in keys.items()}
-    measured = {
-        old: Measured.of(old, profile.records[key].renamed(as_built)) for old, key in keys.items()
-    }
-    originals = find_originals(olds, news)
-    results = transfer(measured, news, originals, _predicting(predictor), match)
-
-    names = {new.key.name for new in news}
-    records = {key: profile.records[key] for key in unclaimed if key.name not in names}
-    records |= {new.key: result.record for new, (_, result) in results.items()}
-    outcomes = {new: outcome for new, (outcome, _) in results.items()}
-    for new in news:
-        if new.key in unclaimed:  # the profile is ahead of the old build here
-            records[new.key], outcomes[new] = profile.records[new.key], Outcome.KEPT
+    if not partial:
+        checks.require_kinship(lineage)
+    hot = threshold(profile.records.values())
+    results = transfer(lineage, hot, _predicting(predictor), match)
+    found = {function: _entry(function, lineage, results) for function in new.functions}
+    entries = _passed_through(lineage) | {f.key: entry for f, (_, entry) in found.items() if entry}
     # clang calls it a mismatch when only another function of the same name has a record.
-    recorded = {key.name for key in records}
-    for new in news:
-        if new.key not in records and new.key.name in recorded:
-            records[new.key] = never_run(new)
+    recorded = {key.name for key in entries}
+    for function in new.functions:
+        if function.key not in entries and function.key.name in recorded:
+            entries[function.key] = Entry(never_run(function), Origin.CARRIED)
+
+    entries = subdued(entries, hot)
+    removed = lineage.keys.keys() - set(lineage.originals.values()) - lineage.lost
     report = Report(
-        [(new.key.name, outcomes.get(new, Outcome.UNPROFILED)) for new in news],
-        sorted(old.key.name for old in measured.keys() - set(originals.values())),
+        [(function.key.name, outcome) for function, (outcome, _) in found.items()],
+        sorted(function.key.name for function in removed),
+        shares(entries.values()),
+        hot_guesses(entries),
+        list(dict.fromkeys([*old.failures.values(), *new.failures.values()])),
     )
-    return profile._replace(records=records), report
+    return profile._replace(records={key: entry.record for key, entry in entries.items()}), report
+
+
+def _entry(
+    new: Counted, lineage: Lineage, results: Mapping[Counted, tuple[Outcome, Measured]]
+) -> tuple[Outcome, Entry | None]:
+    old = lineage.originals.get(new, new)
+    if new in lineage.fitting:
+        return Outcome.KEPT, Entry(lineage.unchanged(lineage.fitting[new]), Origin.KEPT)
+    if new in results:
+        outcome, result = results[new]
+        record, guessed = result.record, result.guessed_counters
+    elif old in lineage.records:  # a pseudo count, which holds for the whole function
+        outcome = Outcome.KEPT if old.key.hash == new.key.hash else Outcome.PROJECTED
+        record, guessed = never_run(new, lineage.records[old].counters[0]), frozenset()
+    else:
+        return Outcome.UNPROFILED, None
+    entry = Entry(record, Origin.KEPT if outcome is Outcome.KEPT else Origin.CARRIED, guessed)
+    renamed = old in lineage.records and old.key.symbol != new.key.symbol
+    return Outcome.RENAMED if renamed else outcome, entry
+
+
+def _passed_through(lineage: Lineage) -> dict[Key, Entry]:
+    """Other libraries' records, and those of files that did not compile, where they still fit."""
+    keys = lineage.unclaimed - set(lineage.fitting.values())
+    keys |= {key for function, key in lineage.keys.items() if function in lineage.lost}
+    names = {function.key.name for function in lineage.new.functions}
+    return {
+        key: Entry(lineage.unchanged(key), Origin.UNCHECKED)
+        for key in sorted(keys)
+        if key.name not in names
+    }
 
 
 def _predicting(predictor: Method) -> Callable[[Counted], Profile]:

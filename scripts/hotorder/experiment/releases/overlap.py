@@ -7,15 +7,17 @@ from functools import cache
 from pathlib import Path
 
 from hotorder.core.cfg import Detail
+from hotorder.core.errors import HotorderError
 from hotorder.experiment.releases.program import Pair, Program
 from hotorder.llvm import profdata, tools
-from hotorder.llvm.compile_commands import compile_until
+from hotorder.llvm.clang import compile_until
 from hotorder.llvm.counters import Counted
 from hotorder.llvm.read import read_module
 from hotorder.predict import DEFAULT_PREDICTOR, PREDICTORS
 from hotorder.project import histogram
 from hotorder.stale import refresh
 from hotorder.stale.align import Matching
+from hotorder.stale.builds import compiled
 from hotorder.stale.report import Outcome
 
 _read_opcodes = cache(lambda module: read_module(module, Detail.OPCODES))
@@ -36,7 +38,9 @@ def measure(
     programs = [Program(settings, archive, driver) for archive in (old, new)]
     profile, predictor = profdata.read(stale), PREDICTORS[DEFAULT_PREDICTOR]
     builds = [program.commands() for program in programs]
-    with refresh.compiled(builds, profile.flags, 1, lambda *_: None) as (olds, news):
+    with compiled(builds, profile.flags, 1, lambda *_: None) as (olds, news):
+        for failure in (olds.failures | news.failures).values():
+            raise HotorderError(failure)
         ours, report = refresh.refreshed(profile, olds, news, predictor)
         rival, _ = refresh.refreshed(profile, olds, news, predictor, match=_by_histogram)
     profdata.write(ours, refreshed)

@@ -1,0 +1,72 @@
+"""The functions of a build, from compiling each of its files as far as the counters."""
+
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from hotorder.core.errors import HotorderError
+from hotorder.llvm.compile_commands import Command
+from hotorder.llvm.counters import Counted, instrumented, read_counted
+from hotorder.llvm.cxx_modules import Modules
+from hotorder.llvm.profdata import Key
+
+type Progress = Callable[[int, int], object]
+"""Is told how many files are compiled, and of how many."""
+
+
+class Build(NamedTuple):
+    functions: Sequence[Counted]
+    failures: dict[Path, str]
+    """Why each file that did not compile did not."""
+
+    @property
+    def vtables(self) -> list[str]:
+        units = {function.module: function.vtables for function in self.functions}
+        return sorted({name for names in units.values() for name in names})
+
+
+@contextmanager
+def compiled(
+    builds: Sequence[Sequence[Command]], flags: Sequence[str], jobs: int, progress: Progress
+) -> Iterator[list[Build]]:
+    """The bitcode of the functions is there until the block ends."""
+    done, total, results = 0, sum(map(len, builds)), []
+    with tempfile.TemporaryDirectory(prefix="hotorder-") as folder:
+        progress(done, total)
+        for commands in builds:
+            found: dict[Key, Counted] = {}
+            failures = {}
+            with _dumping(commands, flags, jobs, Path(tempfile.mkdtemp(dir=folder))) as units:
+                for command, dumps in zip(commands, units, strict=True):
+                    if isinstance(dumps, HotorderError):
+                        failures[command.source] = str(dumps)
+                    else:
+                        found.update((f.key, f) for f in read_counted(dumps, command.source, found))
+                    progress(done := done + 1, total)
+            if failures and not found:
+                raise HotorderError(next(iter(failures.values())))
+            results.append(Build(list(found.values()), failures))
+        yield results
+
+
+@contextmanager
+def _dumping(
+    commands: Sequence[Command], flags: Sequence[str], jobs: int, folder: Path
+) -> Iterator[Iterator[list[Path] | HotorderError]]:
+    modules = Modules(commands, flags, folder)
+
+    def dump(command: Command) -> list[Path] | HotorderError:
+        try:
+            command = modules.resolved(command)
+            return instrumented(command, flags, Path(tempfile.mkdtemp(dir=folder)))
+        except HotorderError as error:
+            return error
+
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        yield pool.map(dump, commands)
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,79 @@
+"""How often each function of the new build is entered."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from hotorder.llvm.counters import Counted
+from hotorder.stale.evidence import Measured
+
+
+class Entries(NamedTuple):
+    calls: float
+    guessed: bool = False
+
+
+class Ledger:
+    """A function is entered as often as before, plus or minus the calls that came and went."""
+
+    def __init__(
+        self,
+        measured: Iterable[Measured],
+        olds: Mapping[Counted, Measured],
+        news: Iterable[Counted],
+        renamed: Mapping[str, str],
+    ) -> None:
+        self._olds = olds
+        self._ran: dict[Counted, bool] = {}
+        self._before, self._gained = Counter[str](), Counter[str]()
+        self._guessed: dict[str, dict[Counted, int]] = defaultdict(dict)
+        """For each callee, the calls from the guessed blocks of each caller."""
+        self._callers = defaultdict(list)
+        self.calls = {new: old.calls(renamed) for new, old in olds.items()}
+        """What each function calls, which is what its original did until it is entered."""
+        self.unknown: set[Counted] = set()
+        """Functions without counts that may run, though no call to them is seen."""
+        for old in measured:
+            self._gained.subtract(old.calls(renamed))
+        for new, old in olds.items():
+            self._before[new.key.name] += int(old.profile.blocks[0])
+            self._gained.update(self.calls[new])
+            self._ran[new] = any(old.profile.blocks)
+        for new in news:
+            for _, callee in new.calls:
+                self._callers[callee].append(new)
+
+    def enter(self, result: Measured) -> None:
+        function, guessed = result.function, result.calls({}, guessed=True)
+        self._gained.subtract(self.calls.get(function, {}))
+        self.calls[function] = result.calls({})
+        self._gained.update(self.calls[function])
+        for callee in self.calls[function]:
+            self._guessed[callee].pop(function, None)
+        for callee, count in guessed.items():
+            self._guessed[callee][function] = count
+        self._ran[function] = any(result.profile.blocks)
+        self.unknown.discard(function)
+
+    def entries(self, function: Counted) -> Entries:
+        """A guess neither adds to a measured count nor takes from it.
+
+        Nor are calls taken away that may only have gone out of sight: through a pointer, into
+        another library, or into a function that we know nothing of.
+        """
+        name = function.key.name
+        before, guessed = self._before[name], self._guessed[name]
+        seen = max(before + self._gained[name], 0)
+        if function not in self._olds or not before:
+            return Entries(seen + sum(guessed.values()), sum(guessed.values()) > seen)
+        if function.exposed or guessed or not self.unknown.isdisjoint(self._callers[name]):
+            seen = max(seen, before)
+        own = self._olds[function].profile.blocks[0]  # copies of an inline function share a name
+        return Entries(seen * own / before)
+
+    def is_dead(self, function: Counted) -> bool:
+        """Whether it is called, but only by functions that never ran."""
+        callers = self._callers[function.key.name]
+        if function.exposed and not function.inline:
+            return False
+        return bool(callers) and not any(self._ran.get(caller, True) for caller in callers)

@@ -1,0 +1,77 @@
+"""The refreshed profile as a whole: where its counts come from, and which of them are hot."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from hotorder.llvm.profdata import Key, Record
+from hotorder.stale.guesses import hot_threshold
+from hotorder.stale.report import Shares
+
+
+class Origin(StrEnum):
+    """The fields of `Shares`."""
+
+    KEPT = auto()
+    CARRIED = auto()
+    GUESSED = auto()
+    UNCHECKED = auto()
+
+
+class Entry(NamedTuple):
+    """A record with the origin of its counters, but for the `guessed` ones."""
+
+    record: Record
+    origin: Origin
+    guessed: frozenset[int] = frozenset()
+
+    def counts(self) -> Iterator[tuple[Origin, int]]:
+        for number, count in enumerate([] if self.record.is_pseudo else self.record.counters):
+            yield Origin.GUESSED if number in self.guessed else self.origin, count
+
+    @property
+    def highest_guess(self) -> int:
+        return max((self.record.counters[number] for number in self.guessed), default=0)
+
+
+def threshold(records: Iterable[Record]) -> int:
+    """The count from which clang takes code to be hot."""
+    return hot_threshold(n for record in records if not record.is_pseudo for n in record.counters)
+
+
+def subdued(entries: Mapping[Key, Entry], old: int) -> dict[Key, Entry]:
+    """No guess may raise the hot threshold above both the `old` one and that without guesses.
+
+    Counts up to a threshold cannot raise it. A record that is mostly guessed is therefore scaled
+    down until its guesses are just hot, which leaves the ratios of its branches as they are.
+    """
+    counts = [pair for entry in entries.values() for pair in entry.counts()]
+    most = max(old, hot_threshold(n for origin, n in counts if origin is not Origin.GUESSED))
+    if hot_threshold(n for _, n in counts) <= most:
+        return dict(entries)
+    return {
+        key: entry._replace(record=entry.record.scaled(most, entry.highest_guess))
+        if entry.highest_guess > most and shares([entry]).guessed > 50
+        else entry
+        for key, entry in entries.items()
+    }
+
+
+def shares(entries: Iterable[Entry]) -> Shares:
+    sums = Counter[Origin]()
+    for entry in entries:
+        for origin, count in entry.counts():
+            sums[origin] += count
+    total = sums.total()
+    return (
+        Shares(*(100 * sums[origin] / total for origin in Origin))
+        if total
+        else Shares(100, 0, 0, 0)
+    )
+
+
+def hot_guesses(entries: Mapping[Key, Entry]) -> list[str]:
+    hot = max(threshold(entry.record for entry in entries.values()), 1)
+    ranked = sorted(entries, key=lambda key: (-entries[key].highest_guess, key))
+    return list(dict.fromkeys(key.name for key in ranked if entries[key].highest_guess >= hot))
