@@ -11,6 +11,8 @@ from hotorder.stale.evidence import Measured
 class Entries(NamedTuple):
     calls: float
     guessed: bool = False
+    seen: float = 1
+    """The share of them that known calls make. The others may now run inlined in a caller."""
 
 
 class Ledger:
@@ -43,12 +45,14 @@ class Ledger:
             for _, callee in new.calls:
                 self._callers[callee].append(new)
 
-    def enter(self, result: Measured) -> None:
-        function, guessed = result.function, result.calls({}, guessed=True)
+    def enter(self, result: Measured, seen: float = 1) -> None:
+        """Only the `seen` share of its calls counts as measured, lest an inlined copy count twice."""
+        function, calls, guessed = result.function, result.calls({}), result.calls({}, guessed=True)
         self._gained.subtract(self.calls.get(function, {}))
-        self.calls[function] = result.calls({})
+        self.calls[function] = Counter({callee: round(n * seen) for callee, n in calls.items()})
         self._gained.update(self.calls[function])
-        for callee in self.calls[function]:
+        guessed.update(calls - self.calls[function])
+        for callee in calls:
             self._guessed[callee].pop(function, None)
         for callee, count in guessed.items():
             self._guessed[callee][function] = count
@@ -65,11 +69,11 @@ class Ledger:
         before, guessed = self._before[name], self._guessed[name]
         seen = max(before + self._gained[name], 0)
         if function not in self._olds or not before:
-            return Entries(seen + sum(guessed.values()), sum(guessed.values()) > seen)
-        if function.exposed or guessed or not self.unknown.isdisjoint(self._callers[name]):
-            seen = max(seen, before)
+            return Entries(max(seen, sum(guessed.values())), sum(guessed.values()) > seen)
+        hidden = function.exposed or guessed or not self.unknown.isdisjoint(self._callers[name])
+        calls = max(seen, before) if hidden else seen
         own = self._olds[function].profile.blocks[0]  # copies of an inline function share a name
-        return Entries(seen * own / before)
+        return Entries(calls * own / before, seen=seen / calls if calls else 1)
 
     def is_dead(self, function: Counted) -> bool:
         """Whether it is called, but only by functions that never ran."""

@@ -35,13 +35,11 @@ def transfer(
     ledger = Ledger(measured.values(), olds, news, renamed)
     results: dict[Counted, tuple[Outcome, Measured]] = {}
 
-    def settle(outcome: Outcome, result: Measured) -> None:
-        results[result.function] = outcome, result
-        ledger.enter(result)
-
     for new, old in olds.items():
         if _is_unchanged(old.function, new, matchings[new]):
-            settle(Outcome.KEPT, Measured(new, old.record.renamed(renamed), old.profile))
+            result = Measured(new, old.record.renamed(renamed), old.profile)
+            results[new] = Outcome.KEPT, result
+            ledger.enter(result)
 
     # An unchanged function that never ran may have been inlined everywhere, and is no longer.
     idle = {new for new, (_, result) in results.items() if not any(result.profile.blocks)}
@@ -60,7 +58,8 @@ def transfer(
             if entries.guessed:
                 entries = entries._replace(calls=min(entries.calls, hot))
             result = carrier.carry(new, entries, original, matchings.get(new, {}))
-            settle(Outcome.PROJECTED if original else Outcome.PREDICTED, result)
+            results[new] = Outcome.PROJECTED if original else Outcome.PREDICTED, result
+            ledger.enter(result, entries.seen)
         else:
             ledger.unknown.add(new)
     return results
