@@ -13,7 +13,7 @@ from hotorder.llvm import profdata, tools
 
 MODULES = {
     "part.cppm": """export module sums:part;
-    static __attribute__((noinline)) int third(int i) { return i % 3 ? i : 0; }
+    static __attribute__((noinline)) int third(int n) { /*CHECK*/ return n % 3 ? n : 0; }
     export int part(int i) { return third(i); }""",
     "sums.cpp": """export module sums;
     export import :part;
@@ -37,17 +37,19 @@ def contents(folder):
 
 def build_with_modules(folder, check):
     """As CMake does it, with a `.modmap` for each file. Returns the profile of a run."""
-    folder.mkdir()
+    target = "CMakeFiles/app.dir"
+    (folder / target).mkdir(parents=True)
     commands, found = [], ""
     for name, text in MODULES.items():
         (folder / name).write_text(text.replace("/*CHECK*/", check))
-        own = f"-x c++-module -fmodule-output={name}.pcm" if name in PROVIDED else ""
+        pcm = f"{target}/{PROVIDED.get(name, '').replace(':', '-')}.pcm"
+        own = f"-x c++-module -fmodule-output={pcm}" if name in PROVIDED else ""
         (folder / f"{name}.modmap").write_text(f"{own} {found}")
-        found += f" -fmodule-file={PROVIDED[name]}={name}.pcm" if own else ""
-        line = f"clang++ -std=c++20 -O2 @{name}.modmap -o {name}.o -c {folder / name}"
+        found += f" -fmodule-file={PROVIDED[name]}={pcm}" if own else ""
+        line = f"clang++ -std=c++20 -O2 @{name}.modmap -o {target}/{name}.o -c {folder / name}"
         tools.run(*line.split(), "-fprofile-generate", cwd=folder)
         commands.append((name, line))
-    tools.run("clang", "-fprofile-generate", *folder.glob("*.o"), cwd=folder)
+    tools.run("clang", "-fprofile-generate", *folder.rglob("*.o"), cwd=folder)
     subprocess.run("./a.out", cwd=folder, env={"LLVM_PROFILE_FILE": "raw"}, check=True)
     return database(folder, reversed(commands)) / "raw"
 
@@ -61,8 +63,9 @@ def test_modules_are_refreshed_whether_built_or_not_and_no_pcm_is_written(tmp_pa
         report = api.refresh(stale, old, new, output, method="llvm")
         assert before == (contents(old), contents(new))
         assert not report.failures
+        assert not report.shares.unchecked
         assert profdata.read(output) == profdata.read(fresh)
-        for path in [*tmp_path.glob("*/*.pcm"), *tmp_path.glob("*/*.modmap")]:
+        for path in [*tmp_path.rglob("*.pcm"), *tmp_path.glob("*/*.modmap")]:
             path.unlink()
 
 

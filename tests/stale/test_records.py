@@ -30,6 +30,20 @@ def test_call_targets_in_other_libraries_stay_apart(tmp_path):
     assert shown(edit.output) == shown(edit.fresh)
 
 
+@pytest.mark.skipif(tools.version().startswith("18."), reason="LLVM 19 brought vtable profiles")
+def test_vtable_targets_keep_their_names(tmp_path):
+    old = """struct Pet { virtual int legs() = 0; };
+    struct Cat : Pet { int legs() { return 4; } };
+    namespace { struct Hen : Pet { int legs() { return 2; } }; }
+    Pet *volatile pets[] = {new Cat, new Hen, new Cat};
+    APART void count(int i) { /*CHECK*/ sink = pets[i % 3]->legs(); }
+    int main() { for (int i = 0; i < 90; i++) count(i); }"""
+    flags = ["-O2", "-mllvm", "-enable-vtable-value-profiling"]
+    edit = Edit(tmp_path, {"a.cpp": old}, {"a.cpp": old.replace("/*CHECK*/", CHECK)}, flags)
+    answer = tools.run("llvm-profdata", "overlap", edit.output, edit.fresh).stdout
+    assert "VTable profile overlap: 100.000%" in answer
+
+
 def test_unique_internal_linkage_names_in_a_tree_that_moved(tmp_path):
     flags = ["-O2", "-funique-internal-linkage-names"]
     edit = Edit(tmp_path, OLD, OLD.replace("{ for (int k", f"{{ {CHECK} for (int k"), flags)

@@ -32,6 +32,8 @@ class Command(NamedTuple):
     compiler: str = ""
     """The program that the build runs, where we run `driver`."""
     uses_profile: bool = False
+    pcm: str = ""
+    """Where a module unit's interface goes, as the build spells it. `%` is the module's name."""
 
 
 def read_commands(path: Path) -> list[Command]:
@@ -88,7 +90,18 @@ class _Entry:
             (*(word for option in options for word in option), self._spelling),
             self._compiler,
             any(re.match(r"-fprofile-(instr(ument)?-)?use", flag) for flag in self._flags),
+            self._pcm(),
         )
+
+    def _pcm(self) -> str:
+        given = dict(re.split("[= ]", " ".join(o) + " ", maxsplit=1) for o in self._options)
+        output = given.get("-o", Path(self._spelling).name).strip()
+        if "-fmodule-output" in given or "--precompile" in given:
+            return given.get("-fmodule-output", "").strip() or f"{os.path.splitext(output)[0]}.pcm"
+        # CMake's choice, which it writes into a `.modmap` only during the build.
+        target = re.match(r"(.*/)?CMakeFiles/[^/]+\.dir/", output)
+        configurations = re.findall(r'-DCMAKE_INTDIR="(\w+)"', " ".join(self._flags))
+        return os.path.join(target[0], *configurations, "%.pcm") if target else ""
 
     def _without_inputs(self, headers: Mapping[Path, Path]) -> Iterator[Option]:
         """A command may name several sources; each has an entry of its own."""

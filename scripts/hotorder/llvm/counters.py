@@ -72,12 +72,12 @@ def instrumented(command: Command, flags: Sequence[str], folder: Path) -> list[P
     return [exact, _dump(command, flags, folder / "lines", "-gline-tables-only", "-gcolumn-info")]
 
 
-def read_counted(dumps: Sequence[Path], source: Path, known: Container[Key]) -> list[Counted]:
+def read_counted(dumps: Sequence[Path], command: Command, known: Container[Key]) -> list[Counted]:
     """The functions of an `instrumented` unit, less the inline ones that are `known` already."""
     exact, *others = dumps
-    functions = {f.key.name: f for f in _read(exact, source, lambda key: key not in known)}
+    functions = {f.key.name: f for f in _read(exact, command, lambda key: key not in known)}
     for path in others:
-        for twin in _read(path, source, lambda key: key.name in functions):
+        for twin in _read(path, command, lambda key: key.name in functions):
             function = functions[twin.key.name]
             if function.shape == twin.shape:
                 functions[twin.key.name] = replace(
@@ -94,9 +94,9 @@ def _dump(command: Command, flags: Sequence[str], folder: Path, *options: str) -
     return next(folder.glob("*.ll"))
 
 
-def _read(path: Path, source: Path, wanted: Callable[[Key], bool]) -> list[Counted]:
+def _read(path: Path, command: Command, wanted: Callable[[Key], bool]) -> list[Counted]:
     with capi.parsed(path) as module:
-        reader = _Reader(source, path.with_name("plain.bc"))
+        reader = _Reader(command, path.with_name("plain.bc"))
         functions = list(reader.functions(module, wanted))
         capi.write(module, reader.plain)
     path.unlink()
@@ -104,9 +104,9 @@ def _read(path: Path, source: Path, wanted: Callable[[Key], bool]) -> list[Count
 
 
 class _Reader:
-    def __init__(self, source: Path, plain: Path) -> None:
+    def __init__(self, command: Command, plain: Path) -> None:
         self._c = capi.library()
-        self._source, self.plain = source, plain
+        self._command, self.plain = command, plain
         self._names = Memo(name_of)
         self._symbols = Memo(lambda value: without_suffixes(self._names[value]))
         self._texts = SourceTexts()
@@ -122,6 +122,9 @@ class _Reader:
                 size = ffi.new("size_t *")
                 name = c.LLVMGetAsString(c.LLVMGetInitializer(c.LLVMGetOperand(probes[0], 0)), size)
                 key = Key(os.fsdecode(ffi.unpack(name, size[0])), self._number(probes[0], 1))
+                # clang may compile a module from its .pcm, and then names static functions by that.
+                if key.file.endswith(".pcm"):
+                    key = Key(self._command.pcm + key.name.removeprefix(key.file), key.hash)
                 self._keys[function] = key
         file = next((key.file for key in self._keys.values() if key.file), "")
         for table in chain(c.LLVMGetFirstGlobal(module), c.LLVMGetNextGlobal):
@@ -180,7 +183,7 @@ class _Reader:
         return Counted(
             self._names[function], tuple(map(str, index.values())), tuple(successors),
             self._keys[function], static,
-            self._source, self.plain, counters, sites, calls, marks, decisions,
+            self._command.source, self.plain, counters, sites, calls, marks, decisions,
             c.LLVMGetLinkage(function) in copied, not static or self._is_address_taken(function),
             self._vtables,
         )  # fmt: skip

@@ -39,7 +39,8 @@ class Modules:
             found = [flag for name in imports for flag in self._imported(name, command)]
         *options, source = command.arguments
         options += [*(found := list(dict.fromkeys(found))), *(["-xc++-module"] if provided else [])]
-        return command._replace(arguments=(*options, source)), found
+        pcm = command.pcm.replace("%", provided.replace(":", "-"))
+        return command._replace(arguments=(*options, source), pcm=pcm), found
 
     def _imported(self, name: str, importer: Command) -> list[str]:
         """The flags for a module and its own imports. Two targets may each have one of a name."""

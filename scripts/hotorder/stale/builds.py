@@ -15,6 +15,8 @@ from hotorder.llvm.profdata import Key
 
 type Progress = Callable[[int, int], object]
 """Is told how many files are compiled, and of how many."""
+type Unit = tuple[list[Path], Command]
+"""The dumps of one file, and the command that made them."""
 
 
 class Build(NamedTuple):
@@ -40,11 +42,11 @@ def compiled(
             found: dict[Key, Counted] = {}
             failures = {}
             with _dumping(commands, flags, jobs, Path(tempfile.mkdtemp(dir=folder))) as units:
-                for command, dumps in zip(commands, units, strict=True):
-                    if isinstance(dumps, HotorderError):
-                        failures[command.source] = str(dumps)
+                for command, unit in zip(commands, units, strict=True):
+                    if isinstance(unit, HotorderError):
+                        failures[command.source] = str(unit)
                     else:
-                        found.update((f.key, f) for f in read_counted(dumps, command.source, found))
+                        found.update((f.key, f) for f in read_counted(*unit, found))
                     progress(done := done + 1, total)
             if failures and not found:
                 raise HotorderError(next(iter(failures.values())))
@@ -55,13 +57,13 @@ def compiled(
 @contextmanager
 def _dumping(
     commands: Sequence[Command], flags: Sequence[str], jobs: int, folder: Path
-) -> Iterator[Iterator[list[Path] | HotorderError]]:
+) -> Iterator[Iterator[Unit | HotorderError]]:
     modules = Modules(commands, flags, folder)
 
-    def dump(command: Command) -> list[Path] | HotorderError:
+    def dump(command: Command) -> Unit | HotorderError:
         try:
             command = modules.resolved(command)
-            return instrumented(command, flags, Path(tempfile.mkdtemp(dir=folder)))
+            return instrumented(command, flags, Path(tempfile.mkdtemp(dir=folder))), command
         except HotorderError as error:
             return error
 

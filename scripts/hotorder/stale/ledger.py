@@ -46,7 +46,7 @@ class Ledger:
                 self._callers[callee].append(new)
 
     def enter(self, result: Measured, seen: float = 1) -> None:
-        """Only the `seen` share of its calls counts as measured, lest an inlined copy count twice."""
+        """Only the `seen` share of its calls is measured, or an inlined copy would count twice."""
         function, calls, guessed = result.function, result.calls({}), result.calls({}, guessed=True)
         self._gained.subtract(self.calls.get(function, {}))
         self.calls[function] = Counter({callee: round(n * seen) for callee, n in calls.items()})
