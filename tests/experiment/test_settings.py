@@ -130,6 +130,7 @@ def test_an_edit_to_any_included_file_is_seen_and_one_to_another_program_is_not(
         ("cflags: -DWORD=1", "sources: [b.c]", "line 4: the key 'sources' .* first on line 3"),
         ("status: 3", "status: 3\n  café: {}", "line 10: the key 'café' is given twice"),
         ("-v ", "--size >5 ", "`>5` would redirect; quote it"),
+        pytest.param(MANIFEST, "# nothing yet", "suite.yaml is empty", id="empty"),
         ("    runs", "\truns", "is not valid YAML"),
     ],
 )

@@ -24,7 +24,10 @@ def read_yaml(path: Path, schema: Path | None = None) -> Any:
     except OSError as error:
         raise HotorderError(f"{path}: {error.strerror}") from None
     except yaml.YAMLError as error:
-        raise HotorderError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+        cause = " ".join(str(error).replace('in "<byte string>",', "at").split())
+        raise HotorderError(f"{path} is not valid YAML: {cause}") from None
+    if schema and document is None:
+        raise HotorderError(f"{path} is empty")
     if schema:
         check(document, schema, str(path))
     return document
