@@ -18,7 +18,7 @@ from hotorder.core.method import Method
 from hotorder.core.pairing import traces
 from hotorder.core.profile import Kind, Profile, Profiles, Scope, align, is_per_call, total
 from hotorder.explain.branches import Miss, as_csv, ranked
-from hotorder.llvm import build as recipe
+from hotorder.llvm.build import LEVELS
 from hotorder.llvm.instrument import instrument, to_profiles
 from hotorder.llvm.read import read_module
 from hotorder.predict import DEFAULT_PREDICTOR, PREDICTORS
@@ -63,11 +63,18 @@ def save(profiles: Profiles, path: File) -> None:
     profile_file.save(profiles, Path(path))
 
 
-def build(sources: Sequence[File], level: str, output: File, cflags: Sequence[str] = ()) -> None:
-    """Compile C or C++ `sources` into one module at `level`: O0, O1, O2, O3 or O3-full."""
-    units = [recipe.Unit(Path(source), cflags) for source in sources]
-    _known("level", level, recipe.LEVELS)
-    recipe.build(units, level, Path(output))
+def build(
+    sources: Sequence[File] | File, level: str, output: File, cflags: Sequence[str] = ()
+) -> None:
+    """Compile C or C++ `sources` into one module at `level`: O0, O1, O2, O3 or O3-full.
+
+    A compile_commands.json, or its folder, stands for its files with their flags.
+    """
+    from hotorder.llvm.whole_program import build_module
+
+    _known("level", level, LEVELS)
+    paths = [Path(sources)] if isinstance(sources, str | os.PathLike) else list(map(Path, sources))
+    build_module(paths, level, Path(output), cflags, len(os.sched_getaffinity(0)))
 
 
 def profile(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from hotorder.core.errors import HotorderError
+from hotorder.core.files import protect
 
 type Handler = Callable[[argparse.Namespace], int | None]
 type AddCommand = Callable[[Handler], argparse.ArgumentParser]
@@ -57,6 +57,5 @@ def protect_inputs(options: argparse.Namespace) -> None:
     values = [
         v for value in given.values() for v in (value if isinstance(value, list) else [value])
     ]
-    for path in (value for value in values if isinstance(value, Path)):
-        if output and output.is_file() and path.exists() and output.samefile(path):
-            raise HotorderError(f"the output would overwrite the input {path}")
+    if output:
+        protect(output, (value for value in values if isinstance(value, Path)))

@@ -14,7 +14,8 @@ from hotorder.project import DEFAULT_PROJECTOR, PROJECTORS
 def register(command: AddCommand) -> None:
     parser = command(build)
     parser.add_argument("-O", dest="level", required=True, choices=[level[1:] for level in LEVELS])
-    parser.add_argument("sources", type=Path, nargs="+", metavar="SOURCE")
+    about = "a C or C++ file, or a compile_commands.json or its folder"
+    parser.add_argument("sources", type=Path, nargs="+", metavar="SOURCE", help=about)
     add_flags(parser, "--cflags", "flags for clang, split as a shell would")
     add_output(parser, "X.bc")
 
@@ -46,7 +47,7 @@ def register(command: AddCommand) -> None:
 
 
 def build(options: Namespace) -> None:
-    """Compile sources into one module of bitcode."""
+    """Compile sources, or the files of a compilation database, into one module of bitcode."""
     api.build(options.sources, f"O{options.level}", options.output, options.cflags)
 
 

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -23,6 +23,13 @@ def replacing(path: Path) -> Iterator[Path]:
         draft = Path(folder, path.name)
         yield draft
         os.replace(draft, path)
+
+
+def protect(output: Path, inputs: Iterable[Path]) -> None:
+    """Refuse an output that is one of the inputs."""
+    for path in inputs:
+        if output.is_file() and path.exists() and output.samefile(path):
+            raise HotorderError(f"the output would overwrite the input {path}")
 
 
 def write_text(path: Path, text: str) -> None:

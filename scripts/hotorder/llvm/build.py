@@ -1,7 +1,9 @@
 """From sources to bitcode by the thesis's recipe. docs/protocol.md gives it step by step."""
 
+import re
 import tempfile
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +27,8 @@ OLD_C = (
     "-Wno-incompatible-pointer-types",
     "-Wno-return-type",
 )
+_OURS_TO_SET = re.compile(r"-O|-flto|-fwhole-program-vtables|-gno-column-info")
+"""The flags of a program's own build that would change the level or the line tables."""
 NAMING = ("mem2reg", "instnamer")
 CANONICAL = ("loop-simplify", "break-crit-edges")
 
@@ -34,11 +38,6 @@ class Unit(NamedTuple):
 
     source: Path
     flags: Sequence[str] = ()
-
-
-def build(units: Sequence[Unit], level: str, output: Path, cwd: Path | None = None) -> None:
-    """Compile `units` into one module that is ready to profile."""
-    link(units, LEVELS[level], [*NAMING, *CANONICAL], output, cwd)
 
 
 def link(
@@ -53,6 +52,12 @@ def link(
         parts = [Path(folder, f"{number}.bc") for number in range(len(units))]
         for unit, part in zip(units, parts, strict=True):
             tools.run("clang", *arguments(unit, flags), "-c", "-emit-llvm", "-o", part, cwd=cwd)
+        join(parts, passes, output)
+
+
+def join(parts: Sequence[Path], passes: Sequence[str], output: Path) -> None:
+    """Link modules and run `passes` on the whole."""
+    with tempfile.TemporaryDirectory() as folder:
         linked = Path(folder, "linked.bc")
         tools.run("llvm-link", *parts, "-o", linked)
         optimize(linked, passes, output)
@@ -60,8 +65,10 @@ def link(
 
 def arguments(unit: Unit, flags: Sequence[str]) -> list[str]:
     """What clang is given for `unit`, but for the action and the output."""
-    # The level is ours to set, whatever flags a program's own build uses.
-    own = [flag for flag in unit.flags if not flag.startswith("-O")]
+    own, words = [], iter(unit.flags)
+    for word in words:
+        option = [word, *islice(words, word.startswith("-X"))]
+        own += [] if _OURS_TO_SET.match(option[-1]) else option
     source = f"./{unit.source}" if str(unit.source)[0] in "-@" else str(unit.source)
     headers = ["-idirafter", str(tools.library_folder().parent / "include")]
     return [*OLD_C, *own, *flags, *LINE_TABLES, "-w", *headers, source]

@@ -127,6 +127,6 @@ Ref LLVMGetFirstGlobal(Ref module);
 Ref LLVMGetNextGlobal(Ref global);
 
 enum { LLVMLinkOnceAnyLinkage = 2, LLVMLinkOnceODRLinkage = 3, LLVMAvailableExternallyLinkage = 1 };
-enum { LLVMInternalLinkage = 8, LLVMPrivateLinkage = 9 };
+enum { LLVMExternalLinkage = 0, LLVMInternalLinkage = 8, LLVMPrivateLinkage = 9 };
 enum { LLVMReturnStatusAction = 2 };
 enum { LLVMModuleFlagBehaviorError = 0 };
