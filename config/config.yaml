@@ -20,6 +20,10 @@ passes: []
 # `snakemake train_model` writes (docs/prediction.md). Left empty, it is the shipped one.
 learned_model:
 
+# Pairs of releases of your own for `stale_overlap` and `stale_speed`, in the form of
+# config/releases.yaml, which is the default. Their drivers lie in releases/ beside the file.
+releases:
+
 # The language model of RQ3 and RQ4 (docs/llm.md). Set `endpoint` and `model`, or else `recorded`.
 # With neither, nothing is contacted and those two tables say so.
 llm:

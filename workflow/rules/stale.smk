@@ -1,7 +1,7 @@
 from hotorder.experiment.releases.pairs import Pairs
 from hotorder.predict import DEFAULT_PREDICTOR
 
-PAIRS = Pairs(ROOT / "config")
+PAIRS = Pairs(Path(config["releases"] or ROOT / "config/releases.yaml"), ROOT / "config")
 TIMED_ROUNDS = 30
 STALE_WORK = Path("results/stale/work/{pair}")
 STALE_LOGS = Path("results/stale/logs/{pair}")

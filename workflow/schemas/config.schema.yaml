@@ -13,6 +13,7 @@ properties:
   cbench: {$ref: "#/$defs/path"}
   cbench_release: {$ref: "#/$defs/path"}
   learned_model: {$ref: "#/$defs/path"}
+  releases: {$ref: "#/$defs/path"}
   programs: {$ref: "#/$defs/names"}
   heuristics: {$ref: "#/$defs/names"}
   passes: {$ref: "#/$defs/names"}

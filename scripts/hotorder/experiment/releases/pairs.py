@@ -11,12 +11,12 @@ from hotorder.experiment.suites.manifest import ARCHIVES
 class Pairs:
     """Its methods are input functions, of the wildcards `pair` and `side`."""
 
-    def __init__(self, config: Path) -> None:
-        self._pairs = read_yaml(config / "releases.yaml")
-        self._drivers = config / "releases"
+    def __init__(self, path: Path, config: Path) -> None:
+        self._pairs = read_yaml(path)
+        self._drivers = path.parent / "releases"
         self.names = list(self._pairs)
         self.timed = [name for name, pair in self._pairs.items() if "test" in pair]
-        self.headers = [self._drivers / "text.h", config / "suites/open/driver.h"]
+        self.headers = [*sorted(self._drivers.glob("*.h")), config / "suites/open/driver.h"]
 
     def settings(self, wildcards: Any) -> Any:
         return self._pairs[wildcards.pair]
