@@ -27,6 +27,7 @@ def main(channel: int) -> None:
     os.set_inheritable(channel, False)
     with open(channel, "r+b") as file:
         parent, seconds, *program = marshal.load(file)
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # if it were ignored, no status would be kept
         libc = ctypes.CDLL(None)
         libc.prctl(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))
         libc.prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(KILL_ALL))
