@@ -15,7 +15,18 @@ from hotorder.stale.counts import to_profile
 def counted(successors, counters=None, marks=()):
     names = tuple(map(str, range(len(successors))))
     return Counted(
-        "f", names, successors, Key("f", 0), False, Path(), Path(), counters, [], [], marks, []
+        "f",
+        names,
+        successors,
+        Key("f", 0),
+        False,
+        Path(),
+        Path(),
+        counters,
+        [],
+        [],
+        marks,
+        [()] * len(names),
     )
 
 

@@ -49,6 +49,7 @@ def test_many_new_calls_do_not_multiply_the_trips_of_an_old_loop(tmp_path):
 def nest(tmp_path_factory):
     added = """APART void scan(int n) {
       for (int a = 0; a < n; a++) for (int b = 0; b < sink; b++) if (b & never) putchar(b);
+      if (never) perror(0); else sink = n;
     }"""
     new = added + BUSY.replace("/*STEP*/", "scan(never);")
     return Edit(tmp_path_factory.mktemp("nest"), BUSY, new)
@@ -117,6 +118,16 @@ def test_an_unchanged_function_that_is_no_longer_inlined_is_not_left_cold(tmp_pa
     int main(void) { for (int i = 0; i < 800 + never; i++) sink = tick(i); }"""
     edit = Edit(tmp_path, old, "APART " + old)
     assert edit.refreshed["tick"] == edit.truth["tick"]
+
+
+def test_new_code_in_a_hot_loop_leaves_the_loop_measured_and_is_not_hot(tmp_path):
+    new = BUSY.replace(
+        "step(i);", "{ if (never) for (int k = 0; k < i; k++) putchar(k);\nstep(i); }"
+    )
+    edit = Edit(tmp_path, BUSY, new)
+    assert summary(edit.output) == summary(edit.fresh)
+    assert edit.report.shares.guessed < 1
+    assert not edit.report.hot_guesses
 
 
 def test_an_edit_without_new_code_has_no_hot_guess(tmp_path):

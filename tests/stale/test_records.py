@@ -4,7 +4,8 @@ import struct
 
 import pytest
 
-from edits import CHECK, OLD, Edit, again, records
+from edits import CHECK, OLD, Build, Edit, again, records
+from hotorder import api
 from hotorder.api import HotorderError, Outcome
 from hotorder.llvm import profdata, tools
 
@@ -117,6 +118,14 @@ def test_a_raw_profile_of_a_later_llvm_is_refused_with_the_reason(edit, tmp_path
     (tmp_path / "raw").write_bytes(raw)
     with pytest.raises(HotorderError, match=r"version mismatch.*99"):
         again(edit, tmp_path / "out", tmp_path / "raw")
+
+
+def test_two_programs_whose_mains_are_one_loop_each_are_told_apart(tmp_path):
+    text = """int %s(int i) { return i * sink; }
+    int main(void) { for (int i = 0; i < 50 + never; i++) sink = %s(i); }"""
+    one, two = (Build(tmp_path / f, {"a.c": text % (f, f)}, ["-O2"]) for f in ("one", "two"))
+    with pytest.raises(HotorderError, match="that of another program"):
+        api.refresh(one.train(), two.folder, two.folder, tmp_path / "out")
 
 
 def test_a_profile_of_another_program_is_refused_though_main_has_the_same_hash(edit, tmp_path):

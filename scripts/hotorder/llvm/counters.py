@@ -1,13 +1,14 @@
 """Functions as `-fprofile-generate` sees them: where each counter lies, and what code is there."""
 
 import os
-from collections.abc import Callable, Container, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from sys import intern
 from typing import NamedTuple
 
-from hotorder.core.cfg import Graph
+from hotorder.core.cfg import Edge, Graph
 from hotorder.llvm import capi
 from hotorder.llvm.capi import OPCODES, Handle, Memo, chain, ffi, name_of
 from hotorder.llvm.clang import compile_until
@@ -22,6 +23,16 @@ _PROBE = "@llvm.instrprof."
 
 type Names = tuple[str, ...]
 """What to know one decision by in another release, the most specific name first."""
+
+
+def is_outermost(names: Names) -> bool:
+    """Whether a decision is in its function's own source text, and not inlined into it."""
+    return names[0].startswith(" in ")
+
+
+def line_of(names: Names) -> str:
+    """The source line of a decision, which is also one of its block's marks."""
+    return names[-1].split(" ", 2)[2] if names else ""
 
 
 class Site(NamedTuple):
@@ -51,10 +62,16 @@ class Counted(Graph):
     """For each block that has several successors."""
     inline: bool = False
     """Whether each file that uses it has a copy, as with templates."""
-    exposed: bool = True
-    """Whether it may have unseen callers: it is not static, or its address is taken."""
+    address_taken: bool = False
+    cases: Mapping[Edge, frozenset[str]] = field(default_factory=dict)
+    """The constants for which a `switch` takes each edge."""
     vtables: Sequence[str] = ()
     """The names in a profile of those that its file defines."""
+
+    @property
+    def exposed(self) -> bool:
+        """Whether it may have callers that we do not see."""
+        return self.address_taken or not self.static
 
     @property
     def shape(self) -> object:
@@ -184,9 +201,20 @@ class _Reader:
             self._names[function], tuple(map(str, index.values())), tuple(successors),
             self._keys[function], static,
             self._command.source, self.plain, counters, sites, calls, marks, decisions,
-            c.LLVMGetLinkage(function) in copied, not static or self._is_address_taken(function),
+            c.LLVMGetLinkage(function) in copied, self._is_address_taken(function),
+            self._cases(index),
             self._vtables,
         )  # fmt: skip
+
+    def _cases(self, index: Mapping[Handle, int]) -> dict[Edge, frozenset[str]]:
+        c, cases = self._c, defaultdict[Edge, set[str]](set)
+        for block, number in index.items():
+            if self._operation(last := c.LLVMGetBasicBlockTerminator(block)) == "switch":
+                default, *targets = capi.targets_of(block)
+                cases[number, index[default]] = set()
+                for target, value in zip(targets, capi.case_values(last), strict=True):
+                    cases[number, index[target]].add(self._constants[value])
+        return {edge: frozenset(values) for edge, values in cases.items()}
 
     def _is_static(self, value: Handle) -> bool:
         c = self._c

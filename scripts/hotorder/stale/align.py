@@ -4,6 +4,7 @@ Blocks are aligned as `diff` aligns lines, since their order follows the source'
 and not equality. Each round's matches vouch for their neighbours in the next.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from hotorder.llvm.counters import Counted
+from hotorder.llvm.counters import Counted, line_of
 from hotorder.stale.likeness import vectors
 
 ROUNDS = 3
@@ -19,24 +20,57 @@ NEIGHBOURS = 0.4
 """The share of a likeness that comes from matched neighbours, after the first round."""
 IN_ORDER, MOVED = 0.2, 0.45
 """The least likeness of a match that keeps the order of the blocks, and of one that does not."""
+OUTDONE = 0.5
+"""Two blocks do not match if their likeness is below this share of what each has with another."""
+ENCLOSED = 0.5
+"""The likeness of blocks that only their place and their operations pair up."""
 MOST_MOVES = 8
 MOST_CANDIDATES = 3000
 """Longer functions are cut into as many slices on both sides, which keeps the time linear."""
+_OPERATION = re.compile(r"@\S+|[a-z]+")
+"""The marks that are an opcode or a callee."""
 
 type Matrix = NDArray[np.float64]
 type Matching = dict[int, tuple[int, float]]
 """For blocks of the new function, the old block and how alike they are, up to 1."""
 
 
-def align(old: Counted, new: Counted) -> Matching:
-    """Match the blocks that have marks, one to one."""
-    sides = [[block for block, marks in enumerate(f.marks) if marks] for f in (old, new)]
+def align(old: Counted, new: Counted, *among: Sequence[int]) -> Matching:
+    """Match the blocks that have marks, one to one. `among` may list those to try on each side."""
+    tried = zip((old, new), among or (range(len(old)), range(len(new))), strict=True)
+    sides = [[block for block in blocks if function.marks[block]] for function, blocks in tried]
     slices = -(-max(map(len, sides)) // MOST_CANDIDATES)
     matching: Matching = {}
     for part in range(slices):
         olds, news = (s[len(s) * part // slices : len(s) * (part + 1) // slices] for s in sides)
         if olds and news:
             matching |= _align_slice(old, olds, new, news)
+    if among:  # two different functions have more in common by chance
+        matching = {block: pair for block, pair in matching.items() if pair[1] > MOVED}
+    return _extended(matching, old, set(sides[0]), new, set(sides[1]))
+
+
+def _extended(
+    matching: Matching, old: Counted, olds: set[int], new: Counted, news: set[int]
+) -> Matching:
+    """Follow both CFGs from the matches, through blocks whose text changed but not their code."""
+
+    def alike(u: int, v: int) -> bool:
+        a, b = (set(filter(_OPERATION.fullmatch, marks)) for marks in (old.marks[u], new.marks[v]))
+        similar = 2 * len(a & b) >= len(a | b) or line_of(new.decisions[v]) in old.marks[u]
+        return similar and len(old.successors[u]) == len(new.successors[v])
+
+    olds, news = olds - {was for was, _ in matching.values()}, news - matching.keys()
+    pending = list(matching)
+    while pending:
+        block = pending.pop()
+        was, now = landings(old)[matching[block][0]], landings(new)[block]
+        for u, v in zip(was, now, strict=True) if len(was) == len(now) else ():
+            if u in olds and v in news and alike(u, v):
+                matching[v] = u, ENCLOSED
+                olds.remove(u)
+                news.remove(v)
+                pending.append(v)
     return matching
 
 
@@ -81,6 +115,8 @@ def _links(function: Counted, blocks: Sequence[int]) -> tuple[csr_array, csr_arr
 
 def _pairs(likeness: Matrix) -> list[tuple[int, int]]:
     """Align all blocks, then again and again those left over, which finds code that moved."""
+    best = np.minimum.outer(likeness.max(axis=1), likeness.max(axis=0))
+    likeness = np.where(likeness < OUTDONE * best, 0, likeness)
     pairs: list[tuple[int, int]] = []
     rows, columns = (np.arange(size) for size in likeness.shape)
     for least in [IN_ORDER] + [MOVED] * MOST_MOVES:

@@ -11,21 +11,35 @@ from hotorder.core.profile import Profile
 from hotorder.flow.fit import Claim, fit
 from hotorder.llvm.counters import SELECT, Counted, Names, Site
 from hotorder.llvm.profdata import CALL_TARGETS, Record
-from hotorder.stale.align import Matching, landings
+from hotorder.stale.align import Matching
 from hotorder.stale.evidence import Evidence, Measured, Topic
-from hotorder.stale.guesses import LEEWAY, Support, ceilings, lowered
+from hotorder.stale.functions import grouped
+from hotorder.stale.guesses import (
+    LEEWAY,
+    Support,
+    branch_ceilings,
+    bypasses,
+    loop_ceilings,
+    lowered,
+)
 from hotorder.stale.ledger import Entries
+from hotorder.stale.matched import old_counts
+from hotorder.stale.moves import Edit, Move
 
 CARRIED, SEEN, PREDICTED = 0.5, 0.2, 0.02
 """The weight of a branch's ratio by where it is from. That of a block's count is at most 1."""
 CERTAIN, SAME_CALLS, OTHER_CALLS = 1e5, 2, 0.1
 """That of the entry count, and of the calls to a callee from as many places as before or not."""
+MOVED = 0.3
+"""What is left of the weight of a block's count if it was in another function."""
 LIKELY = 0.1
 """Flow that must depart from the ratios prefers a likely successor to, say, a landing pad."""
 POINTER = ""
 """The callee of an indirect call."""
 
 type Recall = Callable[[Topic, Names], dict[str, float] | None]
+type Carried = dict[int | Edge, tuple[float, float]]
+"""The old count of each matched block and edge, and its weight."""
 
 
 @dataclass(frozen=True)
@@ -41,16 +55,14 @@ class Carrier:
     """The new name of each old function."""
     predict: Callable[[Counted], Profile]
 
-    def carry(
-        self, new: Counted, entries: Entries, old: Measured | None, matching: Matching
-    ) -> Measured:
-        """Counts for `entries` calls. `matching` pairs the blocks of `new` with those of `old`."""
+    def carry(self, edit: Edit, entries: Entries) -> Measured:
+        new, old, matching, *_ = edit
         near = Evidence([old] if old else [])
 
         def recall(topic: Topic, names: Names) -> dict[str, float] | None:
             return near.shares(topic, names) or self.evidence.shares(topic, names)
 
-        profile, known = self._flow(new, entries.calls, old, matching, recall)
+        profile, known = self._flow(edit, entries.calls, recall)
         guessed = {block for block in range(len(new)) if entries.guessed or block not in known}
         twins = _twin_sites(old.function, new, matching) if old else {}
         counters = {number: int(profile.blocks[block]) for number, block in new.counters.items()}
@@ -74,40 +86,51 @@ class Carrier:
         record = record.renamed(self.renamed)
         return Measured(new, record, profile, frozenset(guessed), frozenset(guesses))
 
-    def _flow(
-        self, new: Counted, entries: float, old: Measured | None, matching: Matching, recall: Recall
-    ) -> tuple[Profile, set[int | Edge]]:
+    def _flow(self, edit: Edit, entries: float, recall: Recall) -> tuple[Profile, set[int | Edge]]:
         """Counts hold the matched parts in place, and branch ratios shape what lies between.
 
         Also returns the blocks and edges whose counts are no guess.
         """
+        new, old, matching, moves, replaced = edit
         claims = [Claim({0: 1}, entries, CERTAIN)]
         support = Support({}, dict(self._spare(new)))
-        carried: dict[int, dict[int, float]] = {}
+        carried: Carried = {}
         if old and any(old.profile.blocks):
             scale = entries / old.profile.blocks[0] if old.profile.blocks[0] else 1
-            for block, (original, likeness) in matching.items():
-                carried[block] = dict(_arms(old, new, block, matching))
-                counts: dict[int | Edge, float] = {block: old.profile.blocks[original]}
-                counts |= {(block, target): count for target, count in carried[block].items()}
+            depth = find_loops(new).depth
+            for item, count, weight in old_counts(old, new, matching):
+                carried[item] = count, weight
+                claims.append(Claim({item: 1}, count * scale, weight))
                 # Many more calls than before say nothing of the trips that each of them makes.
-                trusted = min(scale, LEEWAY) if find_loops(new).depth(block) else scale
-                for item, count in counts.items():
-                    claims.append(Claim({item: 1}, count * scale, likeness**2))
-                    support.expected[item] = count * trusted
+                looping = depth(item if isinstance(item, int) else item[0])
+                support.expected[item] = count * (min(scale, LEEWAY) if looping else scale)
             for claim in self._call_claims(old, new, scale):
                 claims.append(claim)
                 if len(claim.terms) == 1 and claim.weight == SAME_CALLS and scale <= LEEWAY:
                     ((block, times),) = claim.terms.items()
                     support.expected[block] = claim.total / times
+        for source, moved, share in moves:
+            for item, count, weight in old_counts(source, new, moved):
+                carried[item] = count, weight
+                support.spare[item] = max(count, support.spare.get(item, 0))
+                if share and entries:
+                    claims.append(Claim({item: 1}, count * share, MOVED * weight))
         if not any(claim.total for claim in claims):
             return Profile.zero(new), set(range(len(new)))
-        ratios = dict(self._ratios(new, carried, matching, recall))
+
+        ratios = {
+            b: self._ratios(new, b, carried, recall)
+            for b in range(len(new))
+            if new.successors[b][1:]
+        }
         profile = fit(new, [*claims, *chain.from_iterable(ratios.values())])
         known = support.known(profile)
-        return lowered(
-            profile, claims, ratios, known, ceilings(new, support, known, self.hot)
-        ), known
+        # A function that is all new is left to `subdued`, which can scale it down as a whole.
+        limits = list(loop_ceilings(new, support, known, self.hot, once=not carried))
+        limits += branch_ceilings(edit, profile, support, known, self.hot) if carried else ()
+        limits = [limit._replace(most=max(limit.most, replaced)) for limit in limits]
+        profile = lowered(profile, claims, ratios, known, limits)
+        return profile, known | (bypasses(new, known) if carried else set())
 
     def _spare(self, new: Counted) -> Iterator[tuple[int | Edge, float]]:
         for block, targets in enumerate(new.successors):
@@ -118,27 +141,21 @@ class Carrier:
             if runs := self.spare.runs((site.kind, 2), site.names):
                 yield site.block, runs
 
-    def _ratios(
-        self, new: Counted, carried: dict[int, dict[int, float]], matching: Matching, recall: Recall
-    ) -> Iterator[tuple[int, list[Claim]]]:
-        for block, targets in enumerate(new.successors):
-            if len(targets) < 2:
-                continue
-            if len(arms := carried.get(block, {})) == len(targets) and any(arms.values()):
-                counts, weight = [arms[v] for v in targets], CARRIED * matching[block][1] ** 2
-            elif seen := recall((SELECT, len(targets)), new.decisions[block]):
-                counts, weight = [seen[str(arm)] for arm in range(len(targets))], SEEN
-            else:
-                counts, weight = [self.predict(new).edges[block, v] for v in targets], PREDICTED
-            total = sum(counts)
-            shares = [count / total if total else 1 / len(targets) for count in counts]
-            yield (
-                block,
-                [
-                    Claim({(block, v): 1, block: -share}, 0, weight, LIKELY * (1 - 2 * share))
-                    for v, share in zip(targets, shares, strict=True)
-                ],
-            )
+    def _ratios(self, new: Counted, block: int, carried: Carried, recall: Recall) -> list[Claim]:
+        edges = [(block, target) for target in new.successors[block]]
+        counts = [carried[edge][0] for edge in edges if edge in carried]
+        if len(counts) == len(edges) and any(counts):
+            weight = CARRIED * carried[block][1]
+        elif seen := recall((SELECT, len(edges)), new.decisions[block]):
+            counts, weight = [seen[str(arm)] for arm in range(len(edges))], SEEN
+        else:
+            counts, weight = [self.predict(new).edges[edge] for edge in edges], PREDICTED
+        total = sum(counts)
+        shares = [count / total if total else 1 / len(edges) for count in counts]
+        return [
+            Claim({edge: 1, block: -share}, 0, weight, LIKELY * (1 - 2 * share))
+            for edge, share in zip(edges, shares, strict=True)
+        ]
 
     def _call_claims(self, old: Measured, new: Counted, scale: float) -> Iterator[Claim]:
         """A callee is called as often as before. A wrong match here would chill all below it."""
@@ -151,6 +168,13 @@ class Carrier:
                 yield Claim({**Counter(blocks)}, scale * before[callee], weight)
 
 
+def entries_of(new: Counted, moves: Sequence[Move]) -> float:
+    """How often a function is entered if all the runs of the moved blocks are now its own."""
+    counts = (each for source, matching, _ in moves for each in old_counts(source, new, matching))
+    claims = [Claim({item: 1}, count, weight) for item, count, weight in counts]
+    return fit(new, claims).blocks[0] if claims else 0
+
+
 def _call_blocks(function: Counted, names: Mapping[str, str]) -> dict[str, list[int]]:
     """Where each callee is called."""
     blocks = defaultdict(list)
@@ -160,47 +184,15 @@ def _call_blocks(function: Counted, names: Mapping[str, str]) -> dict[str, list[
     return blocks
 
 
-def _arms(
-    old: Measured, new: Counted, block: int, matching: Matching
-) -> Iterator[tuple[int, float]]:
-    """The old count of each arm of a matched branch that can be told by where it leads."""
-    original = matching[block][0]
-    was, now = _by_landing(old.function, original), _by_landing(new, block)
-    if len(new.successors[block]) < 2 or len(old.function.successors[original]) < 2:
-        return
-    pairs = {v: matching[v][0] for v in now if v in matching and matching[v][0] in was}
-    left, free = [v for v in now if v not in pairs], [u for u in was if u not in pairs.values()]
-    same_question = new.decisions[block][-1:] == old.function.decisions[original][-1:]
-    if len(left) == len(free) and (len(left) == 1 or same_question):
-        pairs |= dict(zip(left, free, strict=True))
-    for v, u in pairs.items():
-        counts = [old.profile.edges[original, target] for target in was[u]]
-        if len(counts) != len(now[v]):
-            counts = [sum(counts) / len(now[v])] * len(now[v])
-        yield from zip(now[v], counts, strict=True)
-
-
-def _by_landing(function: Counted, block: int) -> dict[int, list[int]]:
-    arms = defaultdict(list)
-    for landing, target in zip(landings(function)[block], function.successors[block], strict=True):
-        arms[landing].append(target)
-    return arms
-
-
 def _twin_sites(old: Counted, new: Counted, matching: Matching) -> dict[Site, Site]:
     """Sites of matched blocks pair up in order, where both blocks have as many of a kind.
 
     So do the indirect calls that are left over, as the predictor cannot guess their targets.
     """
 
-    def grouped(sites: Sequence[Site]) -> dict[tuple[int, int], list[Site]]:
-        groups = defaultdict(list)
-        for site in sites:
-            groups[site.block, site.kind].append(site)
-        return groups
-
-    originals, twins = grouped(old.sites), dict[Site, Site]()
-    for (block, kind), sites in grouped(new.sites).items():
+    originals, groups = (grouped(f.sites, lambda site: (site.block, site.kind)) for f in (old, new))
+    twins = dict[Site, Site]()
+    for (block, kind), sites in groups.items():
         if block in matching and len(found := originals[matching[block][0], kind]) == len(sites):
             twins.update(zip(sites, found, strict=True))
     taken = {*twins.keys()}, {*twins.values()}

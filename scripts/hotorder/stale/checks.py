@@ -46,11 +46,16 @@ def require_kinship(lineage: Lineage) -> None:
     """
     recorded = {old.key.name for old in lineage.keys}
     absent = {old.key.name for old in lineage.old.functions} - recorded
+    foreign = bool(lineage.unclaimed)
 
     def tells(old: Measured) -> bool:
         callees = (+old.calls({})).keys()
-        simple = len(old.record.counters) == 1 and recorded.isdisjoint(callees)
-        return not simple and not old.function.inline and absent.isdisjoint(callees)
+        common = len(old.record.counters) == 1 or (old.function.name == "main" and foreign)
+        return (
+            not (common and recorded.isdisjoint(callees))
+            and not old.function.inline
+            and absent.isdisjoint(callees)
+        )
 
     if absent and not any(map(tells, lineage.measured.values())):
         raise HotorderError(

@@ -1,7 +1,7 @@
 """Which function of the new build, and which record of the profile, is which old function."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from itertools import takewhile
 from operator import itemgetter
@@ -15,6 +15,8 @@ from hotorder.stale.likeness import vectors
 
 RENAMED = 0.5
 """The least likeness of a function that appeared to one that disappeared."""
+SAME_CALL = 0.3
+"""What it gains if a caller calls the one where it called the other."""
 CANDIDATES = 5
 BATCH = 256
 
@@ -27,7 +29,7 @@ def find_records(
     def label(key: Key) -> Hashable:
         return key.symbol, _parts(key.file)[:1], any_hash or key.hash
 
-    namesakes = _grouped(sorted(keys), label)
+    namesakes = grouped(sorted(keys), label)
     return _best_first(
         ((key == function.key, _path_likeness(key.file, function.key.file)), function, key)
         for function in functions
@@ -37,7 +39,7 @@ def find_records(
 
 def find_vtables(olds: Iterable[str], news: Iterable[str]) -> dict[str, str]:
     """The new name of each vtable. That of a class in an anonymous namespace has its file."""
-    namesakes = _grouped((Key(name, 0) for name in news), lambda key: key.symbol)
+    namesakes = grouped((Key(name, 0) for name in news), lambda key: key.symbol)
     return _best_first(
         (_path_likeness(old.file, new.file), old.name, new.name)
         for old in (Key(name, 0) for name in olds)
@@ -55,7 +57,7 @@ def find_originals(olds: Sequence[Counted], news: Sequence[Counted]) -> dict[Cou
     for propose in (
         partial(_namesakes, lambda function: (function.key.symbol, function.source.name)),
         partial(_namesakes, lambda function: function.key.symbol),
-        _lookalikes,
+        partial(_lookalikes, originals),
     ):
         taken = set(originals.values())
         left = [old for old in olds if old not in taken], [f for f in news if f not in originals]
@@ -67,7 +69,7 @@ def _namesakes(
     label: Callable[[Counted], Hashable], olds: Sequence[Counted], news: Sequence[Counted]
 ) -> Iterator[tuple[object, Counted, Counted]]:
     """A C++ lambda has only a number for a name, which the next edit may give to another."""
-    namesakes = _grouped(olds, label)
+    namesakes = grouped(olds, label)
     for new in news:
         for old in namesakes[label(new)]:
             if "$_" not in new.name or old.marks == new.marks:
@@ -76,19 +78,26 @@ def _namesakes(
 
 
 def _lookalikes(
-    olds: Sequence[Counted], news: Sequence[Counted]
+    originals: Mapping[Counted, Counted], olds: Sequence[Counted], news: Sequence[Counted]
 ) -> Iterator[tuple[float, Counted, Counted]]:
     def marks(function: Counted) -> Iterator[str]:
         yield from (mark for block in function.marks for mark in block)
         symbol = function.key.symbol
         yield from (f"name {symbol[i : i + 4]}" for i in range(len(symbol)))
 
+    numbers = grouped(range(len(olds)), lambda number: olds[number].key.name)
+    replaced = defaultdict(set)
+    for caller, was in originals.items():
+        if len(caller.calls) == len(was.calls):
+            for (_, callee), (_, old_callee) in zip(caller.calls, was.calls, strict=True):
+                replaced[callee].update(numbers[old_callee])
     if olds and news:
         a, b = vectors([marks(old) for old in olds], [marks(new) for new in news])
         for start in range(0, len(news), BATCH):
             for new, row in zip(
                 news[start:], (b[start : start + BATCH] @ a.T).toarray(), strict=False
             ):
+                row[list(replaced[new.key.name])] += SAME_CALL
                 closest = np.argsort(-row, kind="stable")[:CANDIDATES]
                 yield from ((row[i], new, olds[i]) for i in closest if row[i] >= RENAMED)
 
@@ -103,9 +112,10 @@ def _parts(path: str | PurePath) -> tuple[str, ...]:
     return PurePath(path).parts[::-1]
 
 
-def _grouped[Item](
-    items: Iterable[Item], label: Callable[[Item], Hashable]
-) -> dict[Hashable, list[Item]]:
+def grouped[Item, Label: Hashable](
+    items: Iterable[Item], label: Callable[[Item], Label]
+) -> dict[Label, list[Item]]:
+    """A label that no item has gives an empty list."""
     groups = defaultdict(list)
     for item in items:
         groups[label(item)].append(item)

@@ -8,13 +8,16 @@ from hotorder.core.cfg import Edge
 from hotorder.core.loops import find_loops
 from hotorder.core.profile import Profile
 from hotorder.flow.fit import Claim, fit
-from hotorder.llvm.counters import Counted
+from hotorder.llvm.counters import Counted, line_of
 from hotorder.stale.align import landings
+from hotorder.stale.moves import Edit
 
 HOT = 99
 """The default of LLVM's `-profile-summary-cutoff-hot`, in percent."""
 LEEWAY = 2
 """A count rests on a measurement that is within this factor of it."""
+LUKEWARM = 0.1
+"""The share of the hot threshold at which guessed counts stop where they can."""
 PINNED, CEILING, YIELDING = 1e3, 10, 0.01
 """The weights of a known count and of a ceiling, and what is left of a ratio's that gives way."""
 
@@ -36,7 +39,7 @@ class Support(NamedTuple):
 
     expected: dict[int | Edge, float]
     """For those that have an original."""
-    spare: Mapping[int | Edge, float]
+    spare: dict[int | Edge, float]
     """For the others, how often the same source code ran in blocks that are now gone."""
 
     def most(self, item: int | Edge) -> float:
@@ -64,38 +67,49 @@ class Ceiling(NamedTuple):
     others: Sequence[Edge] = ()
 
 
-def ceilings(
-    graph: Counted, support: Support, known: set[int | Edge], hot: int
+def loop_ceilings(
+    function: Counted, support: Support, known: set[int | Edge], hot: int, once: bool
 ) -> Iterator[Ceiling]:
-    """The two ways in which a guess makes counts of its own stop at the hot threshold.
+    """A guessed loop stays below the hot threshold, but with `once` may make a trip an entry."""
+    forest, sources, targets = find_loops(function), function.predecessors, function.successors
+    for loop in (loop for loop in forest.loops if loop.header not in known):
+        # A block that only holds a counter is part of the back edge.
+        latches = {
+            u if function.marks[u] or sources[u][1:] else sources[u][0] for u in loop.latches
+        }
+        exiting = [u for u in loop.blocks if not all(forest.holds(loop, v) for v in targets[u])]
+        entering = [(u, loop.header) for u in sources[loop.header] if u not in loop.latches]
+        most = max(LUKEWARM * hot, *map(support.most, loop.blocks))
+        yield Ceiling(sorted(latches), most, exiting, entering if once else ())
 
-    One is the trip count of a loop, though it may always run once each time that it is entered.
-    The other is the branch to new code that the old code around it can do without:
 
-        if (new_condition) new_code();
-        old_code();
+def branch_ceilings(
+    edit: Edit, profile: Profile, support: Support, known: set[int | Edge], hot: int
+) -> Iterator[Ceiling]:
+    """So does new code that the old code around it can do without.
+
+    + if (verbose) dump();
+      old_code();
     """
-    forest, sources = find_loops(graph), graph.predecessors
-    for loop in forest.loops:
-        if loop.header not in known:
-            # A block that only holds a counter is part of the back edge.
-            ends = {
-                u if graph.marks[u] or len(sources[u]) > 1 else sources[u][0] for u in loop.latches
-            }
-            entering = [(u, loop.header) for u in sources[loop.header] if u not in loop.latches]
-            exiting = [
-                u
-                for u in loop.blocks
-                if not all(forest.holds(loop, v) for v in graph.successors[u])
-            ]
-            yield Ceiling(
-                sorted(ends), max(hot, *map(support.most, loop.blocks)), exiting, entering
-            )
-    for block, targets in enumerate(graph.successors):
-        if any(support.expected.get(v) and v in known for v in landings(graph)[block]):
-            for target, landing in zip(targets, landings(graph)[block], strict=True):
-                if (block, target) not in known and not support.most(landing):
-                    yield Ceiling([(block, target)], hot, [block])
+    function, old = edit.new, edit.old
+    lines = {mark for marks in old.function.marks for mark in marks} if old else set()
+    for block, ends in enumerate(landings(function)):
+        is_new = line_of(function.decisions[block]) not in lines  # not a former `select`
+        if is_new and any(end in known and profile.blocks[end] for end in ends):
+            for target, end in zip(function.successors[block], ends, strict=True):
+                if known.isdisjoint([end, (block, target)]) and not support.most(end):
+                    most = LUKEWARM * min(hot, profile.blocks[block])
+                    yield Ceiling([(block, target)], most, [block])
+
+
+def bypasses(function: Counted, known: set[int | Edge]) -> set[int]:
+    """The blocks that only hold the counter of an edge between two known ones."""
+    return {
+        target
+        for block, ends in enumerate(landings(function))
+        for target, end in zip(function.successors[block], ends, strict=True)
+        if block in known and end in known and function.predecessors[target] == [block]
+    }
 
 
 def lowered(
@@ -137,6 +151,8 @@ def count_of(profile: Profile, item: int | Edge) -> float:
 def _deduced(profile: Profile, known: set[int | Edge]) -> set[int | Edge]:
     """A block's count is the sum over the edges on either side, which gives one unknown away."""
     graph, pending = profile.graph, list(range(len(profile.graph)))
+    if len(ends := [block for block in graph.exits if profile.blocks[block]]) == 1:
+        known.update(block for block in ends if not graph.successors[block])  # as the entry
     while pending:
         block = pending.pop()
         entering = [(u, block) for u in graph.predecessors[block]]

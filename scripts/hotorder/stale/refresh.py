@@ -107,7 +107,8 @@ def _entry(
         record, guessed = never_run(new, lineage.records[old].counters[0]), frozenset()
     else:
         return Outcome.UNPROFILED, None
-    entry = Entry(record, Origin.KEPT if outcome is Outcome.KEPT else Origin.CARRIED, guessed)
+    origin = Origin.KEPT if outcome is Outcome.KEPT else Origin.CARRIED
+    entry = Entry(record, origin, guessed, is_new=outcome is Outcome.PREDICTED)
     renamed = old in lineage.records and old.key.symbol != new.key.symbol
     return Outcome.RENAMED if renamed else outcome, entry
 

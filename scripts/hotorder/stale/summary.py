@@ -6,7 +6,7 @@ from enum import StrEnum, auto
 from typing import NamedTuple
 
 from hotorder.llvm.profdata import Key, Record
-from hotorder.stale.guesses import hot_threshold
+from hotorder.stale.guesses import LEEWAY, hot_threshold
 from hotorder.stale.report import Shares
 
 
@@ -25,6 +25,7 @@ class Entry(NamedTuple):
     record: Record
     origin: Origin
     guessed: frozenset[int] = frozenset()
+    is_new: bool = False
 
     def counts(self) -> Iterator[tuple[Origin, int]]:
         for number, count in enumerate([] if self.record.is_pseudo else self.record.counters):
@@ -43,19 +44,23 @@ def threshold(records: Iterable[Record]) -> int:
 def subdued(entries: Mapping[Key, Entry], old: int) -> dict[Key, Entry]:
     """No guess may raise the hot threshold above both the `old` one and that without guesses.
 
-    Counts up to a threshold cannot raise it. A record that is mostly guessed is therefore scaled
-    down until its guesses are just hot, which leaves the ratios of its branches as they are.
+    Counts up to a threshold cannot raise it. A new function that is mostly guessed is scaled
+    down until its guesses are just hot, which leaves the ratios of its branches as they are. To
+    cut the guesses of other records distorts those, so that is left for a threshold that doubles.
     """
-    counts = [pair for entry in entries.values() for pair in entry.counts()]
+    counts = (pair for entry in entries.values() for pair in entry.counts())
     most = max(old, hot_threshold(n for origin, n in counts if origin is not Origin.GUESSED))
-    if hot_threshold(n for _, n in counts) <= most:
-        return dict(entries)
-    return {
-        key: entry._replace(record=entry.record.scaled(most, entry.highest_guess))
-        if entry.highest_guess > most and shares([entry]).guessed > 50
-        else entry
-        for key, entry in entries.items()
-    }
+    entries = dict(entries)
+    if threshold(entry.record for entry in entries.values()) > most:
+        for key, entry in entries.items():
+            if entry.is_new and entry.highest_guess > most and shares([entry]).guessed > 50:
+                entries[key] = entry._replace(record=entry.record.scaled(most, entry.highest_guess))
+    if threshold(entry.record for entry in entries.values()) > LEEWAY * most:
+        for key, entry in entries.items():
+            counters = enumerate(entry.record.counters)
+            cut = [min(n, most) if number in entry.guessed else n for number, n in counters]
+            entries[key] = entry._replace(record=entry.record._replace(counters=cut))
+    return entries
 
 
 def shares(entries: Iterable[Entry]) -> Shares:

@@ -1,6 +1,6 @@
 """From the old build's counts to the new build's, callers before callees."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from hotorder.core.cfg import Graph
@@ -8,10 +8,11 @@ from hotorder.core.loops import find_loops
 from hotorder.core.profile import Profile
 from hotorder.llvm.counters import Counted
 from hotorder.stale.align import Matching
-from hotorder.stale.carry import Carrier
+from hotorder.stale.carry import Carrier, entries_of
 from hotorder.stale.evidence import Evidence, Measured
-from hotorder.stale.ledger import Ledger
+from hotorder.stale.ledger import Entries, Ledger
 from hotorder.stale.lineage import Lineage
+from hotorder.stale.moves import Moves
 from hotorder.stale.report import Outcome
 
 ROUNDS = 3
@@ -30,7 +31,8 @@ def transfer(
     measured = {old: its for old, its in lineage.measured.items() if old not in lineage.lost}
     olds = {new: measured[old] for new, old in originals.items() if old in measured}
     matchings = {new: _matching(old, new, match) for new, old in olds.items()}
-    spare = Evidence(measured.values(), _spare_blocks(measured, olds, matchings, renamed))
+    moves = Moves(measured, olds, matchings, news, renamed)
+    spare = Evidence(measured.values(), moves.is_spare)
     carrier = Carrier(Evidence(measured.values()), spare, hot, renamed, predict)
     ledger = Ledger(measured.values(), olds, news, renamed)
     results: dict[Counted, tuple[Outcome, Measured]] = {}
@@ -46,8 +48,11 @@ def transfer(
     order = [new for new in _callers_first(news, ledger.calls) if new in idle or new not in results]
     entered: dict[Counted, float] = {}
     for new in order * ROUNDS:
-        original, entries = olds.get(new), ledger.entries(new)
+        original, edit, entries = olds.get(new), moves.edit(new), ledger.entries(new)
         usual = original.profile.blocks[0] if original else 0
+        if new.address_taken and not usual and not entries.calls and new not in entered:
+            edit = edit._replace(moves=moves.out_of_line(new))
+            entries = Entries(entries_of(new, edit.moves))
         if new in idle and (entries.guessed or not entries.calls):
             continue
         if new in entered and not _is_correction(entries.calls, entered[new], usual):
@@ -57,34 +62,12 @@ def transfer(
             entered[new] = entries.calls
             if entries.guessed:
                 entries = entries._replace(calls=min(entries.calls, hot))
-            result = carrier.carry(new, entries, original, matchings.get(new, {}))
+            result = carrier.carry(edit, entries)
             results[new] = Outcome.PROJECTED if original else Outcome.PREDICTED, result
             ledger.enter(result, entries.seen)
         else:
             ledger.unknown.add(new)
     return results
-
-
-def _spare_blocks(
-    measured: Mapping[Counted, Measured],
-    olds: Mapping[Counted, Measured],
-    matchings: Mapping[Counted, Matching],
-    renamed: Mapping[str, str],
-) -> Callable[[Counted, int], bool]:
-    """Whether an old block's runs may now happen elsewhere.
-
-    They may if it has no match, or if its function lost a call and so may have been inlined.
-    """
-    matched = {(olds[new].function, old) for new in olds for old, _ in matchings[new].values()}
-    callees = {old.function: {callee for _, callee in new.calls} for new, old in olds.items()}
-    inlined = {
-        callee
-        for function, old in measured.items()
-        for block, callee in function.calls
-        if old.profile.blocks[block]
-        and renamed.get(callee, callee) not in callees.get(function, ())
-    }
-    return lambda function, block: (function, block) not in matched or function.key.name in inlined
 
 
 def _is_correction(entries: float, earlier: float, usual: float) -> bool:
@@ -104,7 +87,10 @@ def _matching(old: Measured, new: Counted, match: Matcher) -> Matching:
 def _is_unchanged(old: Counted, new: Counted, matching: Matching) -> bool:
     """Whether each counter counts what it did. The hash alone misses arms that swapped places."""
     shapes = [(f.key.hash, f.shape, f.counters) for f in (old, new)]
-    return shapes[0] == shapes[1] and all(block == was for block, (was, _) in matching.items())
+    was, now = (Counter(f.cases.values()) for f in (old, new))
+    if shapes[0] != shapes[1] or (was == now and old.cases != new.cases):
+        return False
+    return all(block == original for block, (original, _) in matching.items())
 
 
 def _callers_first(
