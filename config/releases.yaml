@@ -1,6 +1,6 @@
 # The pairs of releases behind docs/stale-studies.md. Both releases of a pair are vendored in source archives of one
 # `package`, whose `version`s are a year or more apart. No predictor was trained on these libraries, and
-# those `held_out` played no part in the making of `refresh` either.
+# those `held_out` were only scored while `refresh` was made.
 #
 # Sources, flags and arguments are relative to the archive. Both releases are trained on the files of the new one.
 # A pair with `test` arguments is also in the study of run time. The drivers lie in releases/.

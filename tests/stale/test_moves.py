@@ -40,8 +40,23 @@ def test_a_small_recursive_function_is_known_by_its_call(tmp_path):
     assert edit.is_exact
 
 
-def test_cases_that_differ_only_in_a_value_change_places(tmp_path):
-    cases = ["case 1: v = i; break;", "case 2: v = n; break;", "case 9: v = 4; break;"]
-    text = MAIN % "int n = sink, v = 0;\nswitch (i * i %% 14) {\n%s\n}\nsink = v;"
+def test_similar_cases_change_places(tmp_path):
+    cases = [f'case {n}: printf("%d", i + {n}); sink = i; break;' for n in (0, 1, 2, 4, 8, 9, 11)]
+    text = MAIN % "switch (i * i * i / 2 %% 14) {\n%s\n}"
     old, new = (text % "\n".join(order) for order in (cases, cases[::-1]))
     assert Edit(tmp_path, old, new).is_exact
+
+
+def test_cases_that_only_choose_a_value_go_by_their_constants(tmp_path):
+    text = (
+        MAIN
+        % """int v = sink;
+    switch (i * i %% 97) {
+      case 1: v = 30; break;
+      case 4: v = 11; break;
+      case 49: %s v = 7; break;
+      case 88: v = 64; break;
+    }
+    sink = v;"""
+    )
+    assert Edit(tmp_path, text % "", text % "\nif (never) abort();\n").is_exact

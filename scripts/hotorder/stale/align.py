@@ -24,6 +24,8 @@ OUTDONE = 0.5
 """Two blocks do not match if their likeness is below this share of what each has with another."""
 ENCLOSED = 0.5
 """The likeness of blocks that only their place and their operations pair up."""
+ANCHOR, MARGIN = 0.75, 0.15
+"""The least likeness of an anchor, and its least lead over any other match of its two blocks."""
 MOST_MOVES = 8
 MOST_CANDIDATES = 3000
 """Longer functions are cut into as many slices on both sides, which keeps the time linear."""
@@ -117,6 +119,9 @@ def _pairs(likeness: Matrix) -> list[tuple[int, int]]:
     """Align all blocks, then again and again those left over, which finds code that moved."""
     best = np.minimum.outer(likeness.max(axis=1), likeness.max(axis=0))
     likeness = np.where(likeness < OUTDONE * best, 0, likeness)
+    anchors = _anchors(likeness)
+    for i, j in anchors:
+        likeness[i, :], likeness[:, j], likeness[i, j] = 0, 0, likeness[i, j]
     pairs: list[tuple[int, int]] = []
     rows, columns = (np.arange(size) for size in likeness.shape)
     for least in [IN_ORDER] + [MOVED] * MOST_MOVES:
@@ -126,7 +131,17 @@ def _pairs(likeness: Matrix) -> list[tuple[int, int]]:
         pairs += [(int(rows[i]), int(columns[j])) for i, j in found]
         rows = np.delete(rows, [i for i, _ in found])
         columns = np.delete(columns, [j for _, j in found])
-    return pairs
+    return sorted({*pairs, *anchors})
+
+
+def _anchors(likeness: Matrix) -> list[tuple[int, int]]:
+    """Nearly equal blocks with no rival. They match in any order, like patience diff's lines."""
+    close = likeness >= np.maximum.outer(likeness.max(axis=1), likeness.max(axis=0)) - MARGIN
+    rivals = (likeness >= likeness.max(axis=axis, keepdims=True) - MARGIN for axis in (0, 1))
+    alone = [each.sum(axis=axis, keepdims=True) == 1 for axis, each in enumerate(rivals)]
+    return [
+        (int(i), int(j)) for i, j in np.argwhere(close & alone[0] & alone[1] & (likeness >= ANCHOR))
+    ]
 
 
 def _in_order(gain: Matrix) -> Iterator[tuple[int, int]]:

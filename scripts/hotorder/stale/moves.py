@@ -5,7 +5,7 @@ the old functions that they may have come from.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -96,12 +96,13 @@ class Moves:
     @cached_property
     def _lost_decisions(self) -> Mapping[str, Mapping[Counted, int]]:
         """For each decision, the old functions that ran it and lost it, and its block there."""
+        fewer = _copies(self._measured) - _copies(self._moves)
         lost: dict[str, dict[Counted, int]] = defaultdict(dict)
         for old, measured in self._measured.items():
             new = self._successors.get(old)
             kept = {names for _, names in _decisions(new)} if new else ()
             for block, names in _decisions(old):
-                if names not in kept and measured.profile.blocks[block]:
+                if names[-1] in fewer and names not in kept and measured.profile.blocks[block]:
                     lost[names[-1]][old] = block
         return lost
 
@@ -161,6 +162,16 @@ class Moves:
         for block, (likeness, old, original) in best.items():
             matchings[old][block] = original, likeness
         return matchings
+
+
+def _copies(functions: Iterable[Counted]) -> Counter[str]:
+    """How often each decision occurs, but for its own function if a pointer may call that."""
+    return Counter(
+        names[-1]
+        for function in functions
+        for _, names in _decisions(function)
+        if not (function.address_taken and is_outermost(names))
+    )
 
 
 def _decisions(function: Counted) -> Iterator[tuple[int, Names]]:
