@@ -15,11 +15,10 @@ from hotorder.core.cfg import Detail
 from hotorder.core.errors import HotorderError
 from hotorder.core.files import write_text
 from hotorder.core.method import Method
-from hotorder.core.pairing import traces
+from hotorder.core.pairing import require_related, traces
 from hotorder.core.profile import Kind, Profile, Profiles, Scope, align, is_per_call, total
 from hotorder.explain.branches import Miss, as_csv, ranked
 from hotorder.llvm.build import LEVELS
-from hotorder.llvm.instrument import instrument, to_profiles
 from hotorder.llvm.read import read_module
 from hotorder.predict import DEFAULT_PREDICTOR, PREDICTORS
 from hotorder.project import DEFAULT_PROJECTOR, PROJECTORS
@@ -82,14 +81,16 @@ def profile(
 ) -> tuple[Profiles, int]:
     """Run a module once, on this process's streams. Returns its exact counts and exit status."""
     from hotorder.llvm.execute import execute
+    from hotorder.llvm.instrument import instrument
+    from hotorder.llvm.layout import detailed
 
-    graphs = read_module(Path(module))
+    layout = detailed(read_module(Path(module), Detail.CALLS))
     with tempfile.TemporaryDirectory() as folder:
         Path(folder).chmod(0o711)  # the program may run itself again, as another user
         executable = Path(folder, "a.out")
-        size = instrument(Path(module), executable, ldflags)
+        size = instrument(Path(module), executable, ldflags, layout)
         status, counters = execute([executable, *args], size, os.environ)
-    return to_profiles(graphs, counters.tolist()), status
+    return layout.profiles(counters), status
 
 
 def predict(module: File, method: str = DEFAULT_PREDICTOR) -> Profiles:
@@ -105,9 +106,8 @@ def project(
     old = read_module(Path(reference), projector.detail)
     profiles = align(profiles, old, f"the profile is not that of {reference}")
     new = read_module(Path(target), projector.detail, traces(old, profiles))
-    projected = carry(projector.load(), old, profiles, new)
-    if new and not projected:
-        raise HotorderError(f"{target} has no function in common with {reference}")
+    require_related(old, new, f"{target} is another program than {reference}")
+    projected = carry(projector, old, profiles, new)
     return completed(projected, new, lambda: _predict(Path(target), FALLBACK))
 
 

@@ -15,15 +15,15 @@ struct Box {
 static Solver solver;
 static std::deque<Box> boxes;
 static std::vector<Constraint> wishes;
-static int conflicts;
+static int repeats;
 
-/* A required constraint that contradicts the others is refused with an exception. */
+/* A constraint that the solver has already is refused with an exception. */
 static void wish(const Constraint &constraint) {
     try {
         solver.addConstraint(constraint);
         wishes.push_back(constraint);
-    } catch (const UnsatisfiableConstraint &) {
-        conflicts++;
+    } catch (const DuplicateConstraint &) {
+        repeats++;
     }
 }
 
@@ -33,9 +33,9 @@ static void split(const Box &parent, int children) {
         const Box &box = boxes.emplace_back(boxes.size());
         solver.addConstraint(box.left >= edge);
         solver.addConstraint(box.width >= 1);
-        wish((box.width == parent.width / children) | strength::medium);
+        wish((box.width <= 400.0 + random_below(900)) | strength::medium);
         wish((box.width == 10.0 + random_below(90)) | strength::weak);
-        if (!random_below(9)) wish(box.width <= 0);
+        if (!random_below(9)) wish(Constraint(wishes[random_below(wishes.size())]));
         edge = box.left + box.width + random_below(4);
     }
     solver.addConstraint(edge <= parent.left + parent.width);
@@ -60,6 +60,6 @@ int main(int argc, char **argv) {
         widths.push_back(boxes[random_below(boxes.size())].width.value());
     }
     print_digest("widths", widths.data(), widths.size() * sizeof(long));
-    printf("%d conflicts\n", conflicts);
+    printf("%d repeats\n", repeats);
     return 0;
 }

@@ -66,6 +66,13 @@ class Source(NamedTuple):
     unit: str = ""
 
 
+class File(NamedTuple):
+    """A source file as debug information has it. DWARF has checksums from version 5 on."""
+
+    name: str = ""
+    checksum: str = ""
+
+
 @dataclass(eq=False, slots=True)
 class Origin:
     """Where an instruction came from. Instructions of one module share these objects."""
@@ -79,7 +86,7 @@ class Origin:
     """By how much the loop around it was unrolled and vectorized, where LLVM recorded that."""
     call: "Origin | None" = None
     """The call through which it was inlined."""
-    file: str = ""
+    file: File = field(default=File())
 
 
 NOWHERE = Origin(Source(""), 0, 0)
@@ -98,6 +105,23 @@ class Instruction(NamedTuple):
     operands: tuple[str, ...]
 
 
+class Comparison(NamedTuple):
+    """A branch takes its first successor when `x RELATION bound` has the truth value `holds`."""
+
+    relation: str
+    """`==` or `<`."""
+    bound: int | None
+    """None if it is no constant."""
+    holds: bool
+
+
+class Stride(NamedTuple):
+    """By how much a loop's counter moves each trip, and whether the vectorizer made the loop."""
+
+    step: int = 0
+    vectorized: bool = False
+
+
 class Detail(Flag):
     """What to read beside the graph. Each member fills the `Function` field of its name."""
 
@@ -111,6 +135,9 @@ class Detail(Flag):
     PARAMETERS = auto()
     LABELS = auto()
     CASES = auto()
+    CALLS = auto()
+    COMPARISONS = auto()
+    STRIDES = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,6 +145,7 @@ class Function(Graph):
     """A graph and what its blocks hold. A `Detail` that was not read is empty."""
 
     source: Source = field(default=Source(""))
+    file: File = field(default=File())
     opcodes: Sequence[Sequence[str]] = ()
     instructions: Sequence[Sequence[Instruction]] = ()
     origins: Sequence[Sequence[tuple[str, Origin]]] = ()
@@ -130,6 +158,12 @@ class Function(Graph):
     text: str = ""
     cases: Sequence[Mapping[int, int]] = ()
     """For a block that switches on a value or tests it for equality, where each constant leads."""
+    calls: Sequence[Mapping[int, str]] = ()
+    """For each block, the callee of each direct call, by its position."""
+    comparisons: Mapping[int, Comparison] = field(default_factory=dict)
+    """For a block that branches on an integer comparison."""
+    strides: Mapping[int, Stride] = field(default_factory=dict)
+    """For each block that ends in a conditional `br`."""
     parameters: Sequence[Instruction] = ()
     """Each as an instruction whose opcode is `parameter`."""
     labels: Sequence[Sequence[Sequence[int]]] = ()

@@ -46,6 +46,17 @@ class Forest:
         loop = self.innermost[block]
         return loop.depth if loop else 0
 
+    def irreducible(self, graph: Graph) -> set[Loop]:
+        """The loops that can be entered at another block than their header."""
+        reachable = set(self.order)
+        return {
+            loop
+            for u, v in graph.edges
+            if u in reachable and self.innermost[u] is not self.innermost[v]
+            for loop in self.around(v)
+            if v != loop.header and not self.holds(loop, u)
+        }
+
     def is_back_edge(self, source: int, target: int) -> bool:
         loop = self.innermost[target]
         return loop is not None and loop.header == target and self.holds(loop, source)

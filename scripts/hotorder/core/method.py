@@ -14,6 +14,8 @@ class Method(NamedTuple):
     """What it reads of the IR beside the graph."""
     ours: bool = False
     """Whether the thesis lacks it."""
+    contexts: bool = False
+    """Whether a projector is given calling contexts and trip counts beside the edge counts."""
 
     @property
     def module(self) -> str:

@@ -9,7 +9,8 @@ from collections.abc import Iterable
 from itertools import takewhile
 from pathlib import PurePath
 
-from hotorder.core.cfg import Function, Module, Source
+from hotorder.core.cfg import File, Function, Module, Source
+from hotorder.core.errors import HotorderError
 from hotorder.core.profile import Profiles
 
 
@@ -37,8 +38,35 @@ class SourceIndex:
 def traces(reference: Module, profiles: Profiles) -> set[str]:
     """The names of what ran, inlined or not. A projector looks into no other function."""
     ran = [function for name, function in reference.items() if any(profiles[name].blocks)]
-    sources = {origin.function for f in ran for body in f.origins for _, origin in body}
-    return {name for f in ran for name in (f.name, f.source.name)} | {s.name for s in sources}
+    return {name for f in ran for name in (f.name, f.source.name)} | inlined(ran)
+
+
+def inlined(functions: Iterable[Function]) -> set[str]:
+    """The names of the source functions that were inlined into these, directly or not."""
+    calls = {origin for f in functions for body in f.origins for _, origin in body if origin.call}
+    names = set[str]()
+    while calls:
+        names |= {origin.function.name for origin in calls}
+        calls = {origin.call for origin in calls if origin.call and origin.call.call}
+    return names
+
+
+def require_related(reference: Module, target: Module, complaint: str) -> None:
+    """Two programs are not related just because both have a `main`."""
+    pairs = [(old, target[name]) for name, old in counterparts(reference, target).items()]
+    if target and not pairs:
+        raise HotorderError(f"{complaint}: they have no function in common")
+    if pairs and all(_are_different(old.file, new.file) for old, new in pairs):
+        old, new = pairs[0]
+        raise HotorderError(
+            f"{complaint}: {new.name!r} is from {new.file.name}, and not from {old.file.name}"
+        )
+
+
+def _are_different(one: File, other: File) -> bool:
+    if not (one.name and other.name) or (one.checksum and one.checksum == other.checksum):
+        return False
+    return PurePath(one.name).name != PurePath(other.name).name
 
 
 def counterparts(reference: Module, target: Module) -> dict[str, Function]:

@@ -1,9 +1,10 @@
 """Execution counts, measured or estimated."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
-from typing import Self
+from typing import NamedTuple, Self
 
 from hotorder.core.cfg import Edge, Graph
 from hotorder.core.errors import HotorderError
@@ -34,6 +35,22 @@ class Scope(StrEnum):
     """A typical call. They compare within the function, and how often that runs is unknown."""
 
 
+class Call(NamedTuple):
+    """A call instruction, by its function, its block, and its position in the block."""
+
+    function: str
+    block: str
+    position: int
+
+
+type Chain = tuple[Call, ...]
+"""The last calls that led to a function, outermost first."""
+type Trips = Mapping[int, float]
+"""For each number of times that a loop's header ran in a row, how many entries did so."""
+EXACT_TRIPS = 64
+"""A number above this stands for itself plus any multiple of this. Unroll factors divide it."""
+
+
 @dataclass(frozen=True)
 class Profile:
     """A non-negative count for every block and every edge of one function."""
@@ -45,6 +62,11 @@ class Profile:
     scope: Scope = Scope.RUN
     if_called: "Profile | None" = None
     """For a function that never ran, an estimate of how it would run on another input."""
+    contexts: Mapping[Chain, "Profile"] = field(default_factory=dict)
+    """The same counts, split by calling context, where the profiler recorded that. The empty
+    chain has the calls that it did not trace, such as recursive and indirect ones."""
+    trips: Mapping[int, Trips] = field(default_factory=dict)
+    """In a context, the trip counts of each loop, by its header."""
 
     @property
     def ranking(self) -> Sequence[float]:
@@ -72,11 +94,25 @@ class Profile:
         return replace(self, kind=Kind.PREDICTED, scope=Scope.CALL)
 
     def scaled(self, factor: float) -> "Profile":
-        edges = {edge: count * factor for edge, count in self.edges.items()}
-        return replace(self, blocks=[count * factor for count in self.blocks], edges=edges)
+        def times[Key](counts: Mapping[Key, float]) -> dict[Key, float]:
+            return {key: count * factor for key, count in counts.items()}
+
+        return replace(
+            self,
+            blocks=[count * factor for count in self.blocks],
+            edges=times(self.edges),
+            contexts={chain: part.scaled(factor) for chain, part in self.contexts.items()},
+            trips={header: times(trips) for header, trips in self.trips.items()},
+        )
+
+    def by_context(self) -> Mapping[Chain, "Profile"]:
+        """`contexts`, or all counts as untraced calls where none was recorded."""
+        return self.contexts or ({(): self} if any(self.blocks) else {})
 
     def reordered(self, graph: Graph) -> "Profile":
         """The same counts on `graph`, which has the same blocks and edges in another order."""
+        if graph is self.graph:
+            return self
         index = {block: i for i, block in enumerate(self.graph.blocks)}
         old = [index[block] for block in graph.blocks]
         return replace(
@@ -85,6 +121,8 @@ class Profile:
             blocks=[self.blocks[i] for i in old],
             edges={(u, v): self.edges[old[u], old[v]] for u, v in graph.edges},
             if_called=self.if_called and self.if_called.reordered(graph),
+            contexts={chain: part.reordered(graph) for chain, part in self.contexts.items()},
+            trips={new: self.trips[was] for new, was in enumerate(old) if was in self.trips},
         )
 
     def is_conserved(self, tolerance: float = 0) -> bool:
@@ -130,4 +168,17 @@ def total(parts: Sequence[Profile]) -> Profile:
     edges = {edge: sum(part.edges[edge] for part in parts) for edge in graph.edges}
     if_called = None if any(blocks) else next(filter(None, (p.if_called for p in parts)), None)
     kind = Kind.weakest(part.kind for part in parts)
-    return Profile(graph, blocks, edges, kind, parts[0].scope, if_called)
+    contexts: dict[Chain, list[Profile]] = defaultdict(list)
+    trips: dict[int, Counter[int]] = defaultdict(Counter)
+    traced = any(part.contexts for part in parts)
+    for part in parts:
+        for chain, counts in part.by_context().items() if traced else ():
+            contexts[chain].append(counts)
+        for header, entries in part.trips.items():
+            trips[header].update(entries)
+    sums = {chain: total(counts) for chain, counts in contexts.items()}
+    return Profile(graph, blocks, edges, kind, parts[0].scope, if_called, sums, dict(trips))
+
+
+def without_contexts(profiles: Profiles) -> Profiles:
+    return {name: replace(profile, contexts={}) for name, profile in profiles.items()}

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from hotorder.core.cfg import Graph
 from hotorder.core.errors import HotorderError
 from hotorder.core.files import write_text
-from hotorder.core.profile import Kind, Profile, Profiles, Scope
+from hotorder.core.profile import Call, Kind, Profile, Profiles, Scope
 
 FORMAT = "hotorder-profile"
 VERSION = 2
@@ -17,8 +18,10 @@ VERSION = 2
 
 def save(profiles: Profiles, path: Path) -> None:
     """Write `profiles` to `path`, whole or not at all."""
-    functions = {name: _encode(profile) for name, profile in profiles.items()}
-    document = {"format": FORMAT, "version": VERSION, "functions": functions}
+    calls = sorted({call for p in profiles.values() for chain in p.contexts for call in chain})
+    numbers = {call: number for number, call in enumerate(calls)}
+    functions = {name: _encode(profile, numbers) for name, profile in profiles.items()}
+    document = {"format": FORMAT, "version": VERSION, "functions": functions, "calls": calls}
     write_text(path, json.dumps(document, indent=1) + "\n")
 
 
@@ -45,10 +48,10 @@ def load(path: Path) -> Profiles:
     for name, record in document["functions"].items():
         try:
             counts = _decode_counts(_decode_graph(name, record), record)
-            profiles[name] = counts if version == 1 else _with_description(counts, record)
+            profiles[name] = counts if version == 1 else _with_details(counts, record, document)
         except KeyError as error:
             raise HotorderError(f"{path} is damaged: function {name!r} lacks {error}") from None
-        except (ValueError, TypeError, AttributeError, OverflowError) as error:
+        except (ValueError, TypeError, AttributeError, OverflowError, IndexError) as error:
             raise HotorderError(f"{path} is damaged in function {name!r}: {error}") from None
     return _from_version_1(profiles) if version == 1 else profiles
 
@@ -68,15 +71,32 @@ def _from_version_1(profiles: Profiles) -> Profiles:
     }
 
 
-def _encode(profile: Profile) -> dict[str, Any]:
-    return {
+def _encode(profile: Profile, numbers: Mapping[Call, int]) -> dict[str, Any]:
+    record = {
         "kind": profile.kind,
         "scope": profile.scope,
         "fingerprint": profile.graph.fingerprint,
         "entry": profile.graph.blocks[0],
         **_encode_counts(profile),
-        **({"if_called": _encode_counts(profile.if_called)} if profile.if_called else {}),
     }
+    if profile.if_called:
+        record["if_called"] = _encode_counts(profile.if_called)
+    if profile.contexts:
+        record["contexts"] = [
+            {"chain": [numbers[call] for call in chain], **_encode_context(part)}
+            for chain, part in profile.contexts.items()
+        ]
+    return record
+
+
+def _encode_context(profile: Profile) -> dict[str, Any]:
+    """There are many, so edges that were never taken are left out."""
+    names, edges = profile.graph.blocks, dict[str, dict[str, float]]()
+    for (u, v), count in profile.edges.items():
+        if count:
+            edges.setdefault(names[u], {})[names[v]] = count
+    trips = {names[header]: entries for header, entries in profile.trips.items()}
+    return {"entries": profile.blocks[0], "edges": edges, "trips": trips}
 
 
 def _encode_counts(profile: Profile) -> dict[str, Any]:
@@ -109,11 +129,25 @@ def _decode_counts(graph: Graph, record: dict[str, Any]) -> Profile:
     )
 
 
-def _with_description(profile: Profile, record: dict[str, Any]) -> Profile:
-    profile = replace(profile, kind=Kind(record["kind"]), scope=Scope(record["scope"]))
-    if "if_called" in record and not any(profile.blocks):  # the counts may have been edited
-        return replace(profile, if_called=_decode_counts(profile.graph, record["if_called"]))
-    return profile
+def _with_details(profile: Profile, record: dict[str, Any], document: dict[str, Any]) -> Profile:
+    graph, kind, scope = profile.graph, Kind(record["kind"]), Scope(record["scope"])
+    never_ran = "if_called" in record and not any(profile.blocks)  # counts may have been edited
+    if_called = _decode_counts(graph, record["if_called"]) if never_ran else None
+    contexts = {
+        tuple(Call(*document["calls"][n]) for n in part["chain"]): _decode_context(graph, part)
+        for part in record.get("contexts", ())
+    }
+    return replace(profile, kind=kind, scope=scope, if_called=if_called, contexts=contexts)
+
+
+def _decode_context(graph: Graph, record: dict[str, Any]) -> Profile:
+    names, taken = graph.blocks, record["edges"]
+    edges = {(u, v): _count(taken.get(names[u], {}).get(names[v], 0)) for u, v in graph.edges}
+    trips = {
+        names.index(header): {int(runs): _count(count) for runs, count in entries.items()}
+        for header, entries in record["trips"].items()
+    }
+    return replace(Profile.of_edges(graph, _count(record["entries"]), edges), trips=trips)
 
 
 def _count(value: float) -> float:

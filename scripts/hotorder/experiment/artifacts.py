@@ -3,16 +3,17 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hotorder.core import profile_file
 from hotorder.core.cfg import Graph
-from hotorder.core.profile import Profiles, Scope
-from hotorder.llvm.instrument import to_profiles
+from hotorder.core.profile import Profiles, Scope, align
+from hotorder.llvm.layout import to_profiles
 
 
 class Cell(NamedTuple):
@@ -78,8 +79,16 @@ class Counts(Record):
         with np.load(self.folder / f"{self.digests[build]}.npz") as file:
             return np.asarray(file["counters"])
 
-    def training(self, build: str, graphs: Mapping[str, Graph]) -> Profiles:
-        return to_profiles(graphs, self.counters(build)[0].tolist())
+    def detailed(self, build: str) -> Path:
+        """A reference's profile of the training input, with calling contexts and trip counts."""
+        return self.folder / f"{self.digests[build]}.json"
+
+    def training(self, build: str, graphs: Mapping[str, Graph], contexts: bool = False) -> Profiles:
+        profiles = to_profiles(graphs, self.counters(build)[0].tolist())
+        if not (contexts and self.detailed(build).exists()):
+            return profiles
+        details = align(profile_file.load(self.detailed(build)), graphs, "the counts are damaged")
+        return {name: replace(p, contexts=details[name].contexts) for name, p in profiles.items()}
 
     def blocks(self, build: str, graphs: Mapping[str, Graph]) -> NDArray[np.int64]:
         """For each input, the counts of all blocks of the module in order."""

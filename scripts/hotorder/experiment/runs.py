@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from hotorder.core.errors import HotorderError
 from hotorder.experiment.artifacts import Builds, digest_of
@@ -72,10 +72,13 @@ def run_once(
         return Outcome(counters, outputs | {printed.name: digest_of(printed)})
 
 
-def at_repeat(repeat: int, once: Counters, measure: Callable[[int], Counters]) -> Counters:
+def at_repeat(
+    repeat: int, once: Counters, measure: Callable[[int], Counters], optional: ArrayLike = False
+) -> Counters:
     """The counts for `repeat`, given those for 1 and a way to measure any other.
 
     They are extrapolated from two short runs only if a third lies exactly on their line.
+    An `optional` counter that does not is given as 0.
     """
     if repeat <= 2 + 3:
         return once if repeat == 1 else measure(repeat)
@@ -83,7 +86,8 @@ def at_repeat(repeat: int, once: Counters, measure: Callable[[int], Counters]) -
     for short in (3, 4):  # the first repeat may do work that later ones skip
         third = measure(short)
         slope = third - second
-        if (slope == second - first).all() and (slope >= 0).all():
-            return third + slope * (repeat - short)
+        linear = (slope == second - first) & (slope >= 0)
+        if np.logical_or(linear, optional).all():
+            return np.where(linear, third + slope * (repeat - short), 0)
         first, second = second, third
     return measure(repeat)

@@ -93,4 +93,4 @@ def _leaving(profile: Profile, block: int) -> list[float]:
 
 
 def _place(origin: Origin | None) -> str:
-    return f"{origin.file}:{origin.line}:{origin.column}" if origin else ""
+    return f"{origin.file.name}:{origin.line}:{origin.column}" if origin else ""

@@ -1,5 +1,6 @@
 """The conserved flow that fits weighted linear claims best, as a linear program on GLOP."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from math import floor, inf
@@ -21,9 +22,16 @@ MOST_BLOCKS = 20_000
 """The simplex method is not linear, so larger graphs are left to `repair`."""
 OUTLIER = 0.2
 """A claim that misses by more than this share of its total is taken to be false."""
+ISLAND_ROUNDS = 4
+FORBIDDEN = 1e12
+"""The weight of a row that no claim may overrule."""
 LARGEST = 2**22
 """GLOP's tolerances are absolute, so larger totals are solved in larger units."""
-GLOP = "change_status_to_imprecise:false use_preprocessing:false use_dual_simplex:true"
+GLOP = "change_status_to_imprecise:false use_dual_simplex:true"
+PRESOLVED = 2000
+"""From so many variables on, presolving pays. It keeps a switch of many cases near linear."""
+
+log = logging.getLogger(__name__)
 
 
 class Claim(NamedTuple):
@@ -58,10 +66,18 @@ def fit(graph: Graph, claims: Sequence[Claim], parts: int = 1) -> Profile:
         costs[0] += weight * (1 - lean)
         costs[1] += weight * (1 + lean)
     if len(graph) > MOST_BLOCKS or not (values := _solve(graph, variable, rows)):
+        why = (
+            f"has over {MOST_BLOCKS:,} blocks" if len(graph) > MOST_BLOCKS else "defeats the solver"
+        )
+        log.warning("%r %s, so only the counts of single blocks are used", graph.name, why)
         return repair(graph, _strongest(claims), {})
     credible = {row: costs for row, costs in rows.items() if _fits(*row, values)}
     if len(credible) < len(rows):
         values = _solve(graph, variable, credible) or values
+
+    for _ in range(ISLAND_ROUNDS):
+        if islands := _islands(graph, variable, values):
+            values = _solve(graph, variable, credible := credible | islands) or values
 
     counts = [floor(value * parts + 0.501) for value in values]
     blocks = [counts[variable[block]] for block in range(len(graph))]
@@ -137,11 +153,27 @@ def _solve(graph: Graph, variable: Mapping[int | Edge, int], rows: Rows) -> list
         add_row([*terms, *misses], total / unit, total / unit)
 
     solver, steps = ModelSolverHelper("glop"), 1000 + 10 * model.num_variables()
-    solver.set_solver_specific_parameters(f"{GLOP} max_number_of_iterations:{steps}")
+    options = f"max_number_of_iterations:{steps} use_preprocessing:{str(size > PRESOLVED).lower()}"
+    solver.set_solver_specific_parameters(f"{GLOP} {options}")
     solver.solve(model)
     if solver.status() != SolveStatus.OPTIMAL:
         return []
     return [max(value, 0) * unit for value in solver.variable_values().tolist()[:size]]
+
+
+def _islands(graph: Graph, variable: Mapping[int | Edge, int], values: list[float]) -> Rows:
+    """Flow may circle in a loop that it never enters. These rows make it pay for the way in."""
+    rows: Rows = {}
+    forest = find_loops(graph)
+    irreducible = forest.irreducible(graph)
+    for loop in (loop for loop in forest.loops if loop not in irreducible):
+        sources = (u for u in graph.predecessors[loop.header] if u not in loop.latches)
+        entries = [(u, loop.header) for u in sources]
+        trips = values[variable[loop.header]]
+        if trips > 0.5 and sum(values[variable[edge]] for edge in entries) < 0.5:
+            terms: dict[Any, float] = {loop.header: 1 / trips, **dict.fromkeys(entries, -1)}
+            rows[_merged(terms, variable), 0] = [0, FORBIDDEN]
+    return rows
 
 
 def _fits(terms: Terms, total: float, values: list[float]) -> bool:

@@ -86,14 +86,9 @@ def _irreducible_headers(function: Handle, profile: Profile) -> Iterator[tuple[H
     Block frequency analysis shares such a loop's flow among its headers by these weights, and
     evenly without them. It ignores the weight of a block that is no header.
     """
-    graph, forest = profile.graph, find_loops(profile.graph)
-    entered = {
-        loop
-        for u, v in graph.edges
-        for loop in forest.around(v)
-        if v != loop.header and not forest.holds(loop, u)
-    }
-    joins = sorted({b for loop in entered for b in loop.blocks if len(graph.predecessors[b]) > 1})
+    graph = profile.graph
+    blocks = {block for loop in find_loops(graph).irreducible(graph) for block in loop.blocks}
+    joins = sorted(block for block in blocks if len(graph.predecessors[block]) > 1)
     if any(counts := [profile.blocks[block] for block in joins]):
         handles = capi.blocks_of(function)
         yield from zip((handles[block] for block in joins), branch_weights(counts), strict=True)

@@ -10,9 +10,11 @@ from typing import NamedTuple
 from hotorder.core.files import replacing
 from hotorder.llvm import tools
 
+OWN_STRINGS = ("-isystem", str(Path(__file__).with_name("include")))
+"""Puts the code of std::string into the module; the header there says why."""
 # Passed through -Xclang with -flto, a level is the LTO pre-link pipeline, which never vectorizes.
 LEVELS = {
-    "O0": ("-flto", "-Xclang", "-disable-O0-optnone"),
+    "O0": ("-flto", "-Xclang", "-disable-O0-optnone", *OWN_STRINGS),
     "O1": ("-flto", "-Xclang", "-O1"),
     "O2": ("-flto", "-Xclang", "-O2"),
     "O3": ("-flto", "-Xclang", "-O3"),

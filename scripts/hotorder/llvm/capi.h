@@ -55,10 +55,14 @@ Ref LLVMIsABasicBlock(Ref value);
 Ref LLVMIsAConstantInt(Ref value);
 Ref LLVMIsAConstantPointerNull(Ref value);
 Ref LLVMIsADbgInfoIntrinsic(Ref value);
+Ref LLVMIsAGlobalAlias(Ref value);
+Ref LLVMAliasGetAliasee(Ref alias);
 Ref LLVMIsAGlobalValue(Ref value);
 Ref LLVMIsAInstruction(Ref value);
 long long LLVMConstIntGetSExtValue(Ref constant);
 unsigned long long LLVMConstIntGetZExtValue(Ref constant);
+Ref LLVMGetTypeContext(Ref type);
+Ref LLVMInt1TypeInContext(Ref context);
 Ref LLVMTypeOf(Ref value);
 char *LLVMPrintTypeToString(Ref type);
 unsigned LLVMGetIntTypeWidth(Ref type);
@@ -100,6 +104,8 @@ Ref LLVMBuildCall2(Ref builder, Ref type, Ref callee, Ref *arguments, unsigned c
 Ref LLVMBuildGEP2(Ref builder, Ref type, Ref base, Ref *indices, unsigned count, const char *name);
 Ref LLVMBuildLoad2(Ref builder, Ref type, Ref address, const char *name);
 Ref LLVMBuildAdd(Ref builder, Ref left, Ref right, const char *name);
+Ref LLVMBuildICmp(Ref builder, int predicate, Ref left, Ref right, const char *name);
+Ref LLVMBuildSelect(Ref builder, Ref condition, Ref yes, Ref no, const char *name);
 Ref LLVMBuildStore(Ref builder, Ref value, Ref address);
 
 /* Adding metadata */
@@ -128,5 +134,7 @@ Ref LLVMGetNextGlobal(Ref global);
 
 enum { LLVMLinkOnceAnyLinkage = 2, LLVMLinkOnceODRLinkage = 3, LLVMAvailableExternallyLinkage = 1 };
 enum { LLVMExternalLinkage = 0, LLVMInternalLinkage = 8, LLVMPrivateLinkage = 9 };
+enum { LLVMInternalLinkage = 8, LLVMPrivateLinkage = 9 };
+enum { LLVMIntEQ = 32 };
 enum { LLVMReturnStatusAction = 2 };
 enum { LLVMModuleFlagBehaviorError = 0 };

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hotorder.core.errors import HotorderError
-from hotorder.llvm.instrument import RUNTIME_WORDS, WORD_BYTES, slot_bytes
+from hotorder.llvm.counting import RUNTIME_WORDS, WORD_BYTES
+from hotorder.llvm.instrument import slot_bytes
 
 _MARK = b"hotorder counts in:"
 _LENGTH = 1 << 40

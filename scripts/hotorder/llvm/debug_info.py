@@ -3,7 +3,7 @@
 import re
 from os.path import normpath
 
-from hotorder.core.cfg import NOWHERE, Origin, Source
+from hotorder.core.cfg import NOWHERE, File, Origin, Source
 from hotorder.llvm.capi import Handle, Memo, library, name_of, owned_text
 
 _FIELD = re.compile(r'(\w+): (?:"([^"]*)"|<(0x\w+)>|([^,)]+))')
@@ -17,8 +17,8 @@ class DebugInfo:
         self._c = library()
         self._context = self._c.LLVMGetModuleContext(module)
         self._scopes = Memo(self._scope)
+        self._units = Memo(self._unit)
         self._files = Memo(self._file)
-        self._file_names = Memo(lambda file: self._fields(file)["filename"] if file else "")
         self.origins = Memo(self._origin)
         self.origins[0] = NOWHERE
 
@@ -26,11 +26,15 @@ class DebugInfo:
         subprogram = self._c.LLVMGetSubprogram(function)
         return self._scopes[subprogram][0] if subprogram else Source(name_of(function))
 
+    def file(self, function: Handle) -> File:
+        subprogram = self._c.LLVMGetSubprogram(function)
+        return self._files[subprogram and self._c.LLVMDIScopeGetFile(subprogram)]
+
     def _origin(self, location: Handle) -> Origin:
         c = self._c
         scope = c.LLVMDILocationGetScope(location)
         function, discriminator, factor = self._scopes[scope]
-        file = self._file_names[c.LLVMDIScopeGetFile(scope)]
+        file = self._files[c.LLVMDIScopeGetFile(scope)]
         call = c.LLVMDILocationGetInlinedAt(location)
         line, column = c.LLVMDILocationGetLine(location), c.LLVMDILocationGetColumn(location)
         return Origin(
@@ -50,11 +54,15 @@ class DebugInfo:
             function = self._scopes[int(fields["scope"], 16)][0]
             return function, *decode_discriminator(int(fields.get("discriminator", 0)))
         static = "LocalToUnit" in fields["spFlags"] and "unit" in fields
-        unit = self._files[int(fields["unit"], 16)] if static else ""
+        unit = self._units[int(fields["unit"], 16)] if static else ""
         return Source(fields.get("linkageName") or fields.get("name", ""), unit), 0, 1
 
-    def _file(self, unit: Handle) -> str:
-        return normpath(self._fields(int(self._fields(unit)["file"], 16))["filename"])
+    def _unit(self, unit: Handle) -> str:
+        return normpath(self._files[int(self._fields(unit)["file"], 16)].name)
+
+    def _file(self, file: Handle) -> File:
+        fields = self._fields(file) if file else {}
+        return File(fields.get("filename", ""), fields.get("checksum", ""))
 
     def _fields(self, node: Handle) -> dict[str, str]:
         """A node's fields as LLVM prints them: the C API has no getter for most of them."""

@@ -6,9 +6,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from hotorder.core.cfg import Detail, Function, Instruction, Module, Origin
+from hotorder.core.cfg import Comparison, Detail, Function, Instruction, Module, Origin, Stride
 from hotorder.core.errors import HotorderError
-from hotorder.llvm import capi, tools
+from hotorder.llvm import capi, conditions, tools
 from hotorder.llvm.capi import OPCODES, Handle, Memo, chain, name_of, owned_text
 from hotorder.llvm.debug_info import DebugInfo
 
@@ -46,6 +46,7 @@ class _Reader:
         }
         self._types = Memo(lambda kind: owned_text(c.LLVMPrintTypeToString(kind)))
         self._operands = Memo(self._operand)
+        self._callees = Memo(self._callee)
         self._has_debug_calls = any(
             c.LLVMGetNamedFunction(module, b"llvm.dbg." + kind)
             for kind in (b"declare", b"value", b"label", b"assign")
@@ -66,6 +67,7 @@ class _Reader:
             tuple(name or f"%{i}" for i, name in enumerate(names)),
             tuple(tuple({index[v]: 0 for v in capi.targets_of(u)}) for u in blocks),
             source,
+            self._debug.file(function),
             **{field: read(function, blocks) for field, read in details.items()},
         )
 
@@ -101,7 +103,7 @@ class _Reader:
             if operations[-1] in _CHOICES and c.LLVMGetNumSuccessors(body[-1]) > 1:
                 operations[-1] = "branch"
             for i in [i for i, operation in enumerate(operations) if operation in _CALLS]:
-                callee = self._operands[c.LLVMGetCalledValue(body[i])]
+                callee = self._callees[c.LLVMGetCalledValue(body[i])]
                 operations[i] = callee if callee[0] == "@" else "call"
             places = map(origins.__getitem__, map(location_of, body))
             return list(zip(operations, places, strict=True))
@@ -164,6 +166,29 @@ class _Reader:
 
         return [read(block) for block in blocks]
 
+    def calls(self, _: Handle, blocks: list[Handle]) -> list[dict[int, str]]:
+        c = self._c
+
+        def read(block: Handle) -> Iterator[tuple[int, str]]:
+            for position, value in enumerate(self._body(block)):
+                if OPCODES[c.LLVMGetInstructionOpcode(value)] in _CALLS:
+                    callee = self._callees[c.LLVMGetCalledValue(value)]
+                    yield from [(position, callee[1:])] if callee[0] == "@" else []
+
+        return [dict(read(block)) for block in blocks]
+
+    def comparisons(self, _: Handle, blocks: list[Handle]) -> dict[int, Comparison]:
+        found = {b: conditions.comparison(test) for b, _, test in self._conditional(blocks)}
+        return {block: comparison for block, comparison in found.items() if comparison}
+
+    def strides(self, _: Handle, blocks: list[Handle]) -> dict[int, Stride]:
+        c = self._c
+        kind = c.LLVMGetMDKindIDInContext(c.LLVMGetModuleContext(self._module), b"llvm.loop", 9)
+        return {
+            block: conditions.stride(test, c.LLVMGetMetadata(branch, kind))
+            for block, branch, test in self._conditional(blocks)
+        }
+
     def parameters(self, function: Handle, _: list[Handle]) -> list[Instruction]:
         c = self._c
         return [
@@ -206,12 +231,29 @@ class _Reader:
         printed = re.sub(r"(?m)(,? ![\w.]+ !\d+)+(?=$| \{$)", "", printed)
         return iter(re.findall(r"(?ms)^define .*?^}$", printed))
 
+    def _conditional(self, blocks: list[Handle]) -> Iterator[tuple[int, Handle, Handle]]:
+        """Each conditional `br`, with its block before it and its condition after it."""
+        c = self._c
+        for block, last in enumerate(map(c.LLVMGetBasicBlockTerminator, blocks)):
+            if (
+                c.LLVMGetNumSuccessors(last) == 2
+                and OPCODES[c.LLVMGetInstructionOpcode(last)] == "br"
+            ):
+                yield block, last, c.LLVMGetOperand(last, 0)
+
     def _body(self, block: Handle) -> list[Handle]:
         c = self._c
         body = chain(c.LLVMGetFirstInstruction(block), c.LLVMGetNextInstruction)
         if self._has_debug_calls:
             return [value for value in body if not c.LLVMIsADbgInfoIntrinsic(value)]
         return body
+
+    def _callee(self, value: Handle) -> str:
+        """C++ calls many constructors through an alias."""
+        aliased = self._c.LLVMIsAGlobalAlias(value)
+        return (
+            self._callee(self._c.LLVMAliasGetAliasee(value)) if aliased else self._operands[value]
+        )
 
     def _operand(self, value: Handle) -> str:
         c = self._c

@@ -6,14 +6,17 @@ A projector leaves out the functions that it finds no trace of in the reference.
 from hotorder.core.cfg import Detail
 from hotorder.core.method import Method
 
+_PROVENANCE = Method(
+    "hotorder.project.provenance:project",
+    Detail.ORIGINS | Detail.CASES | Detail.COMPARISONS | Detail.STRIDES | Detail.WEIGHTS,
+    ours=True,
+)
+
 PROJECTORS = {
     "hash": Method("hotorder.project.hash:project", Detail.INSTRUCTIONS),
     "histogram": Method("hotorder.project.histogram:project", Detail.OPCODES),
-    "provenance": Method(
-        "hotorder.project.provenance:project",
-        Detail.ORIGINS | Detail.CASES | Detail.WEIGHTS,
-        ours=True,
-    ),
+    "provenance": _PROVENANCE._replace(contexts=True),
+    "provenance-edges": _PROVENANCE,
     "hash-unrepaired": Method("hotorder.project.hash:unrepaired", Detail.INSTRUCTIONS),
     "histogram-unrepaired": Method("hotorder.project.histogram:unrepaired", Detail.OPCODES),
 }

@@ -59,7 +59,7 @@ def estimate_cells(
 
     @cache
     def training(path: Path) -> Profiles:
-        return counts.training(references[path], read_reference(path)[0])
+        return counts.training(references[path], read_reference(path)[0], method.contexts)
 
     ran = [traces(read_reference(path)[0], training(path)) for path in references]
     wanted = set[str]().union(*ran) if references else None

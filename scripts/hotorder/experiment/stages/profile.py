@@ -1,15 +1,26 @@
 """True counts, from runs that behave as the O0 build does."""
 
 import logging
+import tempfile
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
+from numpy.typing import ArrayLike
+
+from hotorder.core import profile_file
+from hotorder.core.cfg import Detail
 from hotorder.core.errors import HotorderError
 from hotorder.experiment.artifacts import Builds, Counts
+from hotorder.experiment.cells import projection_cells
+from hotorder.experiment.machine import fault_of_program
 from hotorder.experiment.runs import Counters, at_repeat, run_once
 from hotorder.experiment.suites import open_suite
 from hotorder.experiment.suites.program import Run
 from hotorder.llvm.execute import Limits
+from hotorder.llvm.instrument import instrument
+from hotorder.llvm.layout import detailed
+from hotorder.llvm.read import read_module
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +49,9 @@ def profile_levels(
     record.notes += [f"input {', '.join(numbers)}: {why}" for why, numbers in left_out.items()]
     for name, digest in built.digests.items() if rows else ():
         record.store(name, digest, [row[digest] for row in rows])
+    if rows:
+        training = next(run for run in runs if run.number == record.inputs[0])
+        _add_contexts(built, record, training, record.expected, cap)
     record.save()
 
 
@@ -58,6 +72,7 @@ def profile_training(
                 record.store(name, digest, [known[digest]])
             except HotorderError as error:
                 record.notes.append(f"left out: {error}")
+        _add_contexts(built, record, run, profiled.expected, Limits(**limits))
     record.save()
 
 
@@ -70,7 +85,12 @@ def require_a_program(counts: list[Path]) -> None:
 
 
 def measure(
-    builds: Builds, build: str, run: Run, expected: dict[str, str], limits: Limits
+    builds: Builds,
+    build: str,
+    run: Run,
+    expected: dict[str, str],
+    limits: Limits,
+    optional: ArrayLike = False,
 ) -> Counters:
     """The counters of one build on one input, provided that it writes what is `expected`."""
 
@@ -83,9 +103,30 @@ def measure(
         for name, digest in expected.items():
             if first.outputs.get(name) != digest:
                 raise HotorderError(f"the output ({name}) differs from O0's")
-        return at_repeat(run.repeat or 1, first.counters, repeated)
+        return at_repeat(run.repeat or 1, first.counters, repeated, optional)
     except HotorderError as error:
         raise HotorderError(f"{error} at {build}") from None
+
+
+def _add_contexts(
+    builds: Builds, counts: Counts, run: Run, expected: dict[str, str], limits: Limits
+) -> None:
+    """Run each build that is projected from once more, counting by context and by iteration."""
+    for name in dict.fromkeys(cell.reference for cell in projection_cells(counts.digests)):
+        if counts.detailed(name).exists():
+            continue
+        layout = detailed(read_module(builds.bitcode(name), Detail.CALLS))
+        with tempfile.TemporaryDirectory(prefix="hotorder-") as folder:
+            own = replace(builds, folder=Path(folder))
+            try:
+                size = instrument(builds.bitcode(name), own.executable(name), own.ldflags, layout)
+                own.counter_bytes = {own.digests[name]: size}
+                counters = measure(own, name, run, expected, limits, layout.iterations())
+                profile_file.save(layout.profiles(counters), counts.detailed(name))
+            except HotorderError as error:
+                counts.notes.append(
+                    f"no calling contexts: {fault_of_program(error, counts.folder)}"
+                )
 
 
 def _reproducible_outputs(builds: Builds, run: Run, limits: Limits) -> dict[str, str]:

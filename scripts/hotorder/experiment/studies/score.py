@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from hotorder.core.cfg import Detail, Module
-from hotorder.core.profile import Profile, Profiles
+from hotorder.core.profile import Profile, Profiles, without_contexts
 from hotorder.experiment.artifacts import Builds, Cell, Counts, Estimates, flatten
 from hotorder.experiment.stages.score import KEY, scored_rows
 from hotorder.flow.propagate import propagate
@@ -35,7 +35,7 @@ def score_walk(builds: Path, counts: Path, rows: Path) -> None:
 
 def _at_the_end(builds: Builds, counts: Counts) -> Estimated:
     reference, target = (_read(builds, name, tuple(PROJECTORS)) for name in ("O0", "O3"))
-    profiles, bare = counts.training("O0", reference), _without_weights(target)
+    profiles, bare = counts.training("O0", reference, contexts=True), _without_weights(target)
     yield "carried", "O3", target, _carried(target)
     for name in PROJECTORS:
         yield name, "O3", target, _project(name, reference, profiles, bare)
@@ -44,7 +44,7 @@ def _at_the_end(builds: Builds, counts: Counts) -> Estimated:
 
 def _along_the_way(builds: Builds, counts: Counts) -> Estimated:
     start = previous = _read(builds, "O0", ALONG)
-    profiles = counts.training("O0", start)
+    profiles = counts.training("O0", start, contexts=True)
     latest = dict.fromkeys(ALONG, profiles)
     for build in list(counts.digests)[1:]:
         target = _read(builds, build, ALONG)
@@ -74,7 +74,9 @@ def _without_weights(module: Module) -> Module:
 
 
 def _project(name: str, reference: Module, profiles: Profiles, target: Module) -> Profiles:
-    projected = PROJECTORS[name].load()(reference, profiles, target)
+    method = PROJECTORS[name]
+    given = profiles if method.contexts else without_contexts(profiles)
+    projected = method.load()(reference, given, target)
     return completed(projected, target, lambda: {n: Profile.zero(f) for n, f in target.items()})
 
 

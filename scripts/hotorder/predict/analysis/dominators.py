@@ -1,6 +1,7 @@
 """Dominator trees, after Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm"."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from hotorder.core.cfg import Graph
 from hotorder.core.loops import find_loops
@@ -24,6 +25,14 @@ class Tree:
             self.position[block] = self.position[parent] + free[parent]
             self.depth[block] = self.depth[parent] + 1
             free[parent] += self.size[block]
+
+    def under(self, upper: int) -> list[int]:
+        """The blocks that `upper` dominates."""
+        return self._preorder[self.position[upper] : self.position[upper] + self.size[upper]]
+
+    @cached_property
+    def _preorder(self) -> list[int]:
+        return sorted(range(len(self.position)), key=self.position.__getitem__)
 
     def dominates(self, upper: int, lower: int) -> bool:
         return 0 <= self.position[lower] - self.position[upper] < self.size[upper]

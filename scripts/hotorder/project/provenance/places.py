@@ -1,9 +1,10 @@
 """Names for points of the source program that two builds of it agree on."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
 
 from hotorder.core.cfg import Function, Origin, Source
 from hotorder.core.pairing import SourceIndex
@@ -13,12 +14,27 @@ type Place = int
 type Column = tuple[Source, int, int]
 
 
-class Frame(NamedTuple):
-    """One copy of a source function: the calls through which it was inlined, innermost first."""
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One copy of a source function: the function itself, or a body inlined at `place`.
+
+    An `Atlas` makes one object for each, so both builds have the same.
+    """
 
     function: Source
-    calls: tuple[tuple[Source, Place], ...] = ()
+    caller: "Frame | None" = None
+    place: Place = -1
 
+    def outwards(self) -> Iterator["Frame"]:
+        """This frame and those that it was inlined into."""
+        frame: Frame | None = self
+        while frame:
+            yield frame
+            frame = frame.caller
+
+
+MERGED = Frame(Source(""))
+"""The caller of a frame whose instruction now stands for those of several calls."""
 
 type Site = tuple[Frame, Place]
 
@@ -40,10 +56,10 @@ def kind_of(operation: str) -> str:
 
 
 class Atlas(dict[Origin, Site | None]):
-    """The site of each origin of two builds, or None where part of it was lost.
+    """The site of each origin of two builds, or None where it has no line.
 
     Discriminators number the blocks of a line as the front end wrote them, and it writes more
-    blocks when it optimizes. They are ignored at a column where the builds disagree on them.
+    blocks when it optimizes. They are ignored on a line where the builds disagree on them.
     """
 
     def __init__(self, reference: Iterable[Function], target: Iterable[Function]) -> None:
@@ -52,33 +68,55 @@ class Atlas(dict[Origin, Site | None]):
         self.source = cache(lambda source: index.find(source) or source)
         """The reference's name for a source function."""
         new = {(self.source(c[0]), c[1], c[2]): marks for c, marks in _marks(target).items()}
-        self._disputed = {c for c in old.keys() & new if old[c] - new[c] and new[c] - old[c]}
+        self.has_factors = all(map(_has_discriminators, (old, new)))
+        """Only with -fdebug-info-for-profiling does LLVM record discriminators and factors."""
         known = {column[0] for column in old}
         self._merged = {column for column in new.keys() - old if column[0] in known}
         self._calls = cache(self._site)
+        self.frame = cache(Frame)
         self._places: dict[tuple[object, ...], Place] = {}
 
         kept = {column[0] for column in new}
         lost, gained = sum(column[0] in kept for column in old.keys() - new), len(self._merged)
-        self.lean = (lost - gained) / (lost + gained + 1)
+        self.lean = math.tanh(3 * (lost - gained) / (lost + gained + 1))
         """Near 1 if the target is the more optimized, and near -1 if the reference is."""
+        plain, optimized = (old, new) if self.lean >= 0 else (new, old)
+        self._disputed = {
+            column[:2]
+            for column in old.keys() & new
+            if not self.has_factors or _numbers(optimized[column]) - _numbers(plain[column])
+        }
 
     def __missing__(self, origin: Origin) -> Site | None:
         self[origin] = site = self._site(origin) if origin.line else None
         return site
 
-    def _site(self, origin: Origin) -> Site | None:
-        frame = Frame(self.source(origin.function))
-        if call := origin.call:
-            if self._column(call) in self._merged or not (site := self._calls(call)):
-                return None  # one instruction for those of several calls
-            frame = Frame(frame.function, ((site[0].function, site[1]), *site[0].calls))
+    def is_new(self, origin: Origin) -> bool:
+        """Whether only the target has code at this column, as after two calls were merged."""
+        return self._column(origin) in self._merged
+
+    def _site(self, origin: Origin) -> Site:
+        function = self.source(origin.function)
+        if not (call := origin.call):
+            frame = self.frame(function)
+        elif call.line and not self.is_new(call):
+            frame = self.frame(function, *self._calls(call))
+        else:
+            frame = self.frame(function, MERGED)
         column = self._column(origin)
-        name = column if column in self._disputed else (column, origin.discriminator)
+        name = column if column[:2] in self._disputed else (column, origin.discriminator)
         return frame, self._places.setdefault(name, len(self._places))
 
     def _column(self, origin: Origin) -> Column:
         return self.source(origin.function), origin.line, origin.column
+
+
+def _numbers(marks: set[tuple[int, str]]) -> set[int]:
+    return {discriminator for discriminator, _ in marks}
+
+
+def _has_discriminators(marks: dict[Column, set[tuple[int, str]]]) -> bool:
+    return any(discriminator for found in marks.values() for discriminator, _ in found)
 
 
 def _marks(functions: Iterable[Function]) -> dict[Column, set[tuple[int, str]]]:

@@ -9,8 +9,8 @@ from hotorder.core.loops import Forest
 from hotorder.flow.fit import Claim
 from hotorder.project.provenance import trust
 from hotorder.project.provenance.copies import Blocks, Copies, Key
-from hotorder.project.provenance.places import Frame
-from hotorder.project.provenance.shares import Witness, Witnesses
+from hotorder.project.provenance.places import Frame, Place
+from hotorder.project.provenance.witnesses import Witness, Witnesses
 
 MOST_RIVALS = 50
 """Sums are held against no more others than this, which keeps the work linear."""
@@ -19,15 +19,17 @@ MOST_RIVALS = 50
 def sum_claims(target: Copies, witnesses: Witnesses) -> Iterator[Claim]:
     unseen = set(range(len(target.function)))
     for frame, keys in target.frames.items():
+        if (counted := witnesses.counted.get(frame)) is None:
+            continue
         rivals: dict[float, list[Claim]] = defaultdict(list)
         for key, blocks in keys.items():
-            if not witnesses[frame]:
+            if not counted:
                 rivals[0].append(Claim(blocks, 0, trust.COLD))
-            elif seen := [witness for witness in witnesses[frame] if witness.blocks(key)]:
+            elif seen := [witness for witness in counted if witness.blocks(key)]:
                 unseen.difference_update(blocks if key[1] != "jump" else ())
                 if weight := _weight(target, frame, key, seen):
                     total = sum(witness.runs(key) for witness in seen)
-                    lean = trust.LEAN * target.atlas.lean if key[1] == "branch" else 0
+                    lean = target.atlas.lean * _shortfall(target, key[1], blocks)
                     rivals[total].append(Claim(blocks, total, weight, lean))
         for claims in rivals.values():
             yield from _complete(claims, target.nest.forest)
@@ -36,24 +38,21 @@ def sum_claims(target: Copies, witnesses: Witnesses) -> Iterator[Claim]:
 
 
 def entry_claims(target: Copies, witnesses: Witnesses) -> Iterator[Claim]:
-    """A function is entered as often as before, less the calls of itself that became a loop."""
-    calls = [w for w in witnesses[target.root] if w.share]
-    if not any(w.frame.calls for w in calls):
-        ours, total = _recursive_calls(target), 0.0
-        for witness in calls:
-            theirs = _recursive_calls(witness.copies)
-            if ours - theirs:
-                return
-            total += witness.share * witness.profile.blocks[0] - sum(
-                map(witness.runs, theirs - ours)
-            )
-        yield Claim({0: 1}, total, trust.SUMS["call"])
+    """A function is entered as often as before, unless the reference hides some of its calls.
+
+    It does where it inlined the function, or made a loop of a recursive call.
+    """
+    ours = _recursive_calls(target)
+    if all(
+        w.frame is w.copies.root and ours <= _recursive_calls(w.copies) for w in witnesses.entered
+    ):
+        total = sum(w.share * w.profile.blocks[0] for w in witnesses.entered)
+        yield Claim({0: 1}, total, trust.ENTRY)
 
 
-def _recursive_calls(copies: Copies) -> set[Key]:
-    itself = f"@{copies.function.name}"
-    origins = (o for body in copies.function.origins for name, o in body if name == itself)
-    return {(site[1], "call") for origin in origins if (site := copies.atlas[origin])}
+def _recursive_calls(copies: Copies) -> set[Place]:
+    calls = (call for calls in copies.calls.values() for call in calls)
+    return {call.place for call in calls if call.callee == copies.root.function}
 
 
 def _weight(target: Copies, frame: Frame, key: Key, seen: list[Witness]) -> float:
@@ -62,8 +61,16 @@ def _weight(target: Copies, frame: Frame, key: Key, seen: list[Witness]) -> floa
     sides = [(target, frame, blocks), *((w.copies, w.frame, w.blocks(key)) for w in seen)]
     if kind not in trust.SUMS:
         return trust.CASE * any(_is_case(copies, blocks) for copies, _, blocks in sides)
-    if kind not in ("branch", "call") and (place, "branch") in target.frames[frame]:
+    if (
+        kind not in ("branch", "call")
+        and (place, "branch") in target.frames[frame]
+        and (kind != "store" or any(w.blocks((place, "branch")) for w in seen))
+    ):
         return 0  # whatever a pass adds around a branch borrows its location
+    if kind == "value" and any(copies.repeats(blocks) for copies, _, blocks in sides):
+        return 0  # one expression became several instructions, of which some were sunk
+    if kind == "branch" and any(copies.checks_remainder(blocks) for copies, _, blocks in sides):
+        return 0
     if len({copies.nest.top_tests.isdisjoint(blocks) for copies, _, blocks in sides}) > 1:
         return 0  # rotation peels the first run of a header, which may then be folded away
     if any(copies.misses_main_loop(blocks) for copies, _, blocks in sides):
@@ -79,6 +86,13 @@ def _weight(target: Copies, frame: Frame, key: Key, seen: list[Witness]) -> floa
             return 0  # the guards of rotated, unrolled and vectorized loops borrow it too
         weight *= trust.THREADED if kind in ("branch", "jump") else 1
     return weight * (trust.SHARED if any(0 < w.share < 1 for w in seen) else 1)
+
+
+def _shortfall(target: Copies, kind: str, blocks: Blocks) -> float:
+    """How much less it costs for a sum to be lower in the more optimized build."""
+    if kind == "store" and any(map(target.nest.is_exit_block, blocks)):
+        return trust.SUNK
+    return trust.SKIPPED.get(kind, 0)
 
 
 def _is_case(copies: Copies, blocks: Blocks) -> bool:

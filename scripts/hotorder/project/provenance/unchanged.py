@@ -1,9 +1,10 @@
 """Functions that the optimizer left alone. Across one pass, those are most."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from hotorder.core.cfg import Function, Module
+from hotorder.core.pairing import inlined
 
 
 def unchanged(originals: Mapping[str, Function], reference: Module, target: Module) -> list[str]:
@@ -14,21 +15,16 @@ def unchanged(originals: Mapping[str, Function], reference: Module, target: Modu
     same = [name for name, old in originals.items() if _outline(old) == _outline(target[name])]
     clones = Counter(originals.values())
     same = [name for name in same if clones[originals[name]] == 1 and not target[name].weights]
-    inlined = _inlining([*reference.values(), *target.values()]) if same else set()
-    return [name for name in same if target[name].source.name not in inlined]
+    moved = inlined([*reference.values(), *target.values()]) if same else set()
+    return [
+        name
+        for name in same
+        if target[name].source.name not in moved and not inlined([target[name], originals[name]])
+    ]
 
 
 def _outline(function: Function) -> object:
     ends = (body[-1][1] for body in function.origins)
     places = [(end.line, end.column, end.factor) for end in ends]
-    return function.blocks, [*map(set, function.successors)], places
-
-
-def _inlining(functions: Iterable[Function]) -> set[str]:
-    """The names of all callers and callees."""
-    names = set()
-    for origin in {o for f in functions for body in f.origins for _, o in body if o.call}:
-        while origin.call:
-            names |= {origin.function.name, origin.call.function.name}
-            origin = origin.call
-    return names
+    clones = [name for body in function.origins for name, _ in body if ".specialized." in name]
+    return function.blocks, [*map(set, function.successors)], places, clones
