@@ -56,6 +56,61 @@ def test_a_prediction_gives_weights_but_makes_nothing_cold():
     assert not re.search(":hot|:cold", opt("y.bc", "print-profile-summary"))
 
 
+@pytest.mark.parametrize("method", ["histogram", "hash", "provenance"])
+def test_a_projected_prediction_is_still_a_prediction(method):
+    assert hotorder(f"project O0.bc predicted.json O2.bc --method {method} -o moved.json") == 0
+    assert {(p.kind, p.scope) for p in api.load("moved.json").values()} == {("predicted", "call")}
+    hotorder("annotate O2.bc moved.json -o y.bc")
+    assert not re.search('"function_entry|ProfileSummary', tools.run("opt", "-S", "y.bc").stdout)
+
+
+def test_random_is_a_prediction_too(capsys):
+    hotorder("predict O0.bc --method random -o random.json")
+    hotorder("annotate O0.bc random.json -o y.bc")
+    assert not re.search('"function_entry|ProfileSummary', tools.run("opt", "-S", "y.bc").stdout)
+    hotorder("score p.json random.json")
+    assert "far_off" not in capsys.readouterr().out
+
+
+def test_a_function_that_never_ran_has_the_count_0_after_projection(capsys):
+    hotorder("project O0.bc p.json O2.bc -o projected.json")
+    hotorder("annotate O2.bc projected.json -o y.bc")
+    text = tools.run("opt", "-S", "y.bc").stdout
+    node = re.search(r"@unused\(.* !prof (!\d+)", text)[1]
+    assert f'{node} = !{{!"function_entry_count", i64 0}}' in text
+    hotorder("show projected.json")
+    printed = capsys.readouterr().out.splitlines()
+    assert "Kind: projected, a whole run" in printed
+    assert "Functions that ran: 1" in printed  # the others were inlined into main
+
+
+def test_llvm_reads_back_the_counts_of_a_loop_with_two_entrances(shop):
+    source = """volatile int sink;
+        void f(int side, int n) {
+            if (side) goto tock;
+        tick:
+            sink++;
+            if (--n % 30) goto tick;
+        tock:
+            sink--;
+            if (--n > 0) goto tick;
+        }
+        int main(void) { for (int i = 0; i < 40; i++) f(i % 4, 600); }"""
+    truth = shop.profile(source)
+    api.annotate(shop.folder / "O0.bc", truth, annotated := shop.folder / "y.bc")
+    found = re.findall(r"count = (\d+)", opt(annotated, "print<block-freq>"))
+    true = [count for profile in truth.values() for count in profile.blocks]
+    assert list(map(int, found)) == pytest.approx(true, rel=0.01)
+
+
+def test_a_profile_of_clang_is_named_as_one(built, capsys):
+    (built / "text").write_text(":ir\nmain\n1\n1\n1\n")
+    tools.run("llvm-profdata", "merge", "text", "-o", "clang.profdata")
+    for line in ("show clang.profdata", "project O0.bc clang.profdata O2.bc -o out"):
+        assert hotorder(line) == 1
+        assert "are read by `hotorder refresh`" in capsys.readouterr().err
+
+
 def test_merge_adds_with_weights_and_stays_exact():
     assert hotorder(f"merge p.json p.json --weighted-input={2**60},p.json -o sum.json") == 0
     one, merged = api.load("p.json")["often"], api.load("sum.json")["often"]
@@ -76,6 +131,7 @@ def test_show_gives_totals_counts_and_the_hottest(capsys):
     ("line", "message"),
     [
         ("merge p.json other.json -o out", "profiles 1 and 2 are not of one build"),
+        ("merge p.json predicted.json -o out", "a prediction is of one call"),
         ("merge -o out", "one or more profiles"),
         ("merge --weighted-input 0,p.json -o out", "above 0"),
         ("merge --weighted-input 2,p.json -o p.json", "would overwrite the input"),

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hotorder.core.metrics import score
+from hotorder.core.metrics import far_off, score
 
 
 def brute_force(names, truth, estimate):
@@ -50,3 +50,15 @@ def test_floating_point_noise_splits_no_tie():
 def test_large_exact_counts_keep_their_order():
     counts = [[10**9, 10**9 + 1, 1]]
     assert score("abc", counts, counts)[0, 0] == pytest.approx([100] * 4)
+
+
+@given(st.lists(st.tuples(st.integers(0, 10**6), st.integers(0, 10**6)), min_size=1, max_size=30))
+def test_far_off_is_what_its_definition_counts(blocks):
+    truth, estimate = zip((1, 1), *blocks, strict=True)
+    hot = [
+        (true, estimated)
+        for true, estimated in zip(truth, estimate, strict=True)
+        if 100 * sum(other for other in truth if other > true) < 99 * sum(truth)
+    ]
+    wrong = [1 for true, estimated in hot if not true / 2 <= estimated <= true * 2]
+    assert far_off(truth, estimate) == pytest.approx(100 * len(wrong) / len(hot))

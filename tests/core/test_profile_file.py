@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -29,6 +30,28 @@ def test_version_1_opens_however_it_was_saved(tmp_path, encoding):
     (tmp_path / "p.json").write_text(text, encoding, newline="\r\n")
     profile = align(api.load(tmp_path / "p.json"), {"f": draw("top>left>end top>end")}, "")["f"]
     assert (profile.blocks, profile.edges) == ([5, 4, 5], {(0, 1): 4, (0, 2): 1, (1, 2): 4})
+
+
+@pytest.mark.parametrize(
+    ("counts", "kind", "scope", "blocks", "ranking"),
+    [
+        ((5, 4, 1), "unstated", "run", [5, 4, 5], [5, 4, 5]),
+        ((1.0, 0.75, 0.25), "predicted", "call", [1, 0.75, 1], [1, 0.75, 1]),
+        ((0.001, 0.0006, 0.0004), "unstated", "run", [0, 0, 0], [0.001, 0.0006, 0.001]),
+    ],
+)
+def test_what_version_1_said_by_its_numbers_is_now_spelt_out(
+    tmp_path, counts, kind, scope, blocks, ranking
+):
+    numbers = dict(zip("541", counts, strict=True))
+    start, end = VERSION_1.split('"blocks"')
+    end = re.sub(r"\d", lambda digit: str(numbers[digit[0]]), end)
+    (path := tmp_path / "p.json").write_text(f'{start}"blocks"{end}')
+    for _ in ("as version 1", "as saved again"):
+        found = api.load(path)["f"]
+        assert (found.kind, found.scope) == (kind, scope)
+        assert (found.blocks, found.ranking) == (blocks, ranking)
+        api.save({"f": found}, path)
 
 
 @pytest.mark.parametrize(

@@ -83,7 +83,7 @@ def test_an_edit_that_changes_the_result_is_a_failure():
     assert "checksums" in result.error and result.shortfall > 0
 
 
-@pytest.mark.parametrize("seed", [1, 4, 14, 19, 22])
+@pytest.mark.parametrize("seed", range(1, 13))
 def test_a_sample_is_projected_and_refreshed_well(seed):
     assert seeds.score_projection(seed).overlap >= 90
     refresh = seeds.score_refresh(seed)

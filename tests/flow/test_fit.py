@@ -51,3 +51,15 @@ def test_a_large_graph_is_repaired_from_the_strongest_claims(monkeypatch):
     left = DIAMOND.blocks.index("left")
     claims = [Claim({0: 2}, 20, 8), Claim({left: 1}, 99, 1), Claim({left: 1}, 4, 2)]
     assert named(fit(DIAMOND, claims)) == {"top": 10, "left": 4, "right": 6, "end": 10}
+
+
+def test_falling_back_on_repair_is_said(monkeypatch, caplog):
+    monkeypatch.setattr("hotorder.flow.fit.MOST_BLOCKS", 1)
+    assert fit(draw("a>b"), [Claim({0: 1}, 3, 1)]).blocks == [3, 3]
+    assert "'f' has over 1 blocks" in caplog.text
+
+
+def test_a_loop_that_is_not_entered_does_not_run():
+    graph = draw("top>loop>loop>end top>end")
+    claims = [Claim({0: 1}, 1, 1e6), Claim({(0, 1): 1}, 0, 1e6), Claim({1: 1}, 500, 1)]
+    assert fit(graph, claims).blocks == [1, 0, 1]

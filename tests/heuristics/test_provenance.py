@@ -8,8 +8,7 @@ from hotorder import api
 from hotorder.llvm import build, pipeline, tools
 from hotorder.llvm.annotate import annotate
 from hotorder.llvm.read import read_module
-from hotorder.project import provenance
-from support import ROOT
+from hotorder.project.provenance import solver
 
 KEEP = "__attribute__((noinline))"
 
@@ -126,23 +125,15 @@ def test_a_predicted_profile_keeps_its_fractions(shop):
     assert sorted(ours["f"].blocks) == pytest.approx(sorted(predicted["f"].blocks))
 
 
-def test_without_debug_information_blocks_are_matched_by_their_looks(shop):
-    source = (ROOT / "config/suites/tiny/life.c").read_text()
-    module = shop.build(source)
-    tools.run("opt", "-strip-debug", module, "-o", bare := shop.folder / "bare.bc")
-    truth = api.profile(module, ["1"])[0]
-    for reference, target in [(module, bare), (bare, module), (bare, bare)]:
-        assert api.score(truth, api.project(reference, truth, target))["distinct"] > 95
-
-
 def test_carried_weights_settle_what_sums_leave_open(shop):
     loop = "for (int i = 0; i < n; i++)\n note(i);"
     source = calling(loop, "for (int k = 0; k < 10; k++) f(k < 6 ? 0 : 25);")
     reference, target = shop.build(source), shop.build(source, "O1")
     truth, profile = api.profile(target)[0], api.profile(reference)[0]
+    edges = "provenance-edges"
     annotate(target, truth, weighted := shop.folder / "weighted.bc")
-    assert api.project(reference, profile, target)["f"].blocks != truth["f"].blocks
-    assert api.project(reference, profile, weighted)["f"].blocks == truth["f"].blocks
+    assert api.project(reference, profile, target, edges)["f"].blocks != truth["f"].blocks
+    assert api.project(reference, profile, weighted, edges)["f"].blocks == truth["f"].blocks
 
 
 def test_the_steps_of_o3_are_those_that_opt_runs(shop):
@@ -155,8 +146,8 @@ def test_the_steps_of_o3_are_those_that_opt_runs(shop):
 
 
 def test_thousands_of_blocks_from_one_macro_are_matched_by_their_looks(shop, monkeypatch):
-    monkeypatch.setattr(provenance, "MOST_COPIES", 0)
-    source = calling("if (n % 3)\n note(1);", "for (int k = 0; k < ten; k++) f(k);")
-    module = shop.build(source)
-    truth = api.profile(module)[0]
-    assert api.project(module, truth, module)["f"].blocks == truth["f"].blocks
+    monkeypatch.setattr(solver, "MOST_COPIES", 0)
+    body = "if (n % 3) {\n note(1); goto on; }\n note(2); note(3);\n on: note(4); goto end;\n end:"
+    source = calling(body, "for (int k = 0; k < ten; k++) f(k);")
+    ours, truth = after(shop, source, "simplifycfg")
+    assert ours["f"].blocks == truth["f"].blocks

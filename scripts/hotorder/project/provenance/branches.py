@@ -9,6 +9,7 @@ from hotorder.flow.fit import Claim
 from hotorder.project.provenance import trust
 from hotorder.project.provenance.copies import Blocks, Copies
 from hotorder.project.provenance.guesses import guess
+from hotorder.project.provenance.nest import REACH
 from hotorder.project.provenance.places import Place, Site
 from hotorder.project.provenance.witnesses import Witness, Witnesses
 
@@ -100,9 +101,27 @@ def _predicated(target: Copies, block: int, witnesses: Witnesses) -> Odds:
 def _chooses_stage(target: Copies, block: int) -> bool:
     """Whether a branch is one that loop-unroll or loop-vectorize put around a loop.
 
-    It borrows the loop's location, and the trip counts decide how it goes.
+    It borrows the loop's location, and the trip counts decide how it goes. The first may instead
+    be loop-rotate's guard, which is a copy of the source's own test.
     """
-    return not target.nest.left_by(block) and target.column(block) in target.staged
+    if target.nest.left_by(block) or (column := target.column(block)) not in target.staged:
+        return False
+    comparison, above = (
+        target.function.comparisons.get(block),
+        target.dominators.parent.get(block, 0),
+    )
+    return not (comparison and comparison[:2] in _NO_TRIP) or (
+        block > 0 and _follows(target, above, column)
+    )
+
+
+def _follows(target: Copies, block: int, column: object) -> bool:
+    """Whether `block`, or one of the few that dominate it most closely, branches at `column`."""
+    for _ in range(REACH):
+        if block in target.branches and target.column(block) == column:
+            return True
+        block = target.dominators.parent.get(block, 0)
+    return False
 
 
 def _as_original(target: Copies, block: int, witnesses: Witnesses) -> Odds:
