@@ -220,13 +220,11 @@ def test_another_program_is_refused(shop, method):
         api.project(reference, api.profile(reference)[0], other, method)
 
 
-def test_a_switch_of_many_cases_takes_the_solver_few_steps(shop, monkeypatch):
+def test_a_switch_of_many_cases_takes_the_solver_little_work(shop, monkeypatch):
     class Impatient(fit.ModelSolverHelper):
         def set_solver_specific_parameters(self, text):
-            options = [word for word in text.split() if not word.startswith("max_number")]
-            super().set_solver_specific_parameters(
-                " ".join([*options, "max_number_of_iterations:6000"])
-            )
+            """GLOP's deterministic time counts operations, and no clock."""
+            super().set_solver_specific_parameters(f"{text} max_deterministic_time:0.15")
 
     monkeypatch.setattr(fit, "ModelSolverHelper", Impatient)
     monkeypatch.setattr(fit, "repair", None)  # which it would fall back on
