@@ -106,19 +106,16 @@ class Copies:
     def starts_versions(self, block: int) -> bool:
         """Whether a branch chooses between versions of the same code, as after unswitching.
 
-        Either successor then has a loop to itself, or both have copies of one branch.
+        Both successors then lead to copies of one branch, or the choice has no location.
         """
-        sides = [
-            {
-                b: self.branches.get(b)
-                for b in self.dominators.under(v)
-                if len(self.function.successors[b]) > 1
-            }
-            for v in self.function.successors[block]
-            if len(self.function.predecessors[v]) == 1
-        ]
-        sites = [set(side.values()) - {None} for side in sides]
-        return (len(sites) == 2 and not sites[0].isdisjoint(sites[1])) or block not in self.branches
+        graph, tree = self.function, self.dominators
+        sides = [v for v in graph.successors[block] if len(graph.predecessors[v]) == 1]
+        if block not in self.branches or len(sides) != 2:
+            return block not in self.branches
+        small, large = sorted(sides, key=tree.size.__getitem__)  # which keeps this near linear
+        sites = filter(None, map(self.branches.get, tree.under(small)))
+        copies = (b for frame, place in sites for b in self.frames[frame][place, "branch"])
+        return any(tree.dominates(large, other) for other in copies)
 
     def checks_remainder(self, blocks: Blocks) -> bool:
         """Whether these copies of a branch include loop-unroll's test for a remainder.
