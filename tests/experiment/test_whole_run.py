@@ -61,6 +61,7 @@ def test_a_cell_is_the_plain_mean_of_the_kept_rows(whole):
     rows = rows.query("heuristic == 'hash' and reference == 'O3' and target == 'O0' and paired")
     table = read_csv(whole / "results/tiny/tables/rq2.csv")
     cells = table.query("heuristic == 'hash' and reference == 'O3'").set_index("metric")["O0"]
+    cells = cells.drop("far_off")  # which is of whole runs
     assert cells.to_dict() == pytest.approx(rows[["thesis", "distinct"]].mean().to_dict(), abs=0.01)
 
 
