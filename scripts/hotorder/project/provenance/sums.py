@@ -73,6 +73,9 @@ def _weight(target: Copies, frame: Frame, key: Key, seen: list[Witness]) -> floa
         return 0
     if len({copies.nest.top_tests.isdisjoint(blocks) for copies, _, blocks in sides}) > 1:
         return 0  # rotation peels the first run of a header, which may then be folded away
+    spans = [len(set(map(copies.nest.forest.depth, blocks))) for copies, _, blocks in sides]
+    if kind == "value" and max(spans) > spans[0]:
+        return 0  # or only the reference still has that first run, in the loop's guard
     if any(copies.misses_main_loop(blocks) for copies, _, blocks in sides):
         return 0  # it was merged or rewritten there
     if kind == "branch" and all(max(blocks.values()) == 1 for *_, blocks in sides):
