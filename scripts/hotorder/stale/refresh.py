@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from hotorder.core.errors import HotorderError
-from hotorder.core.files import replacing
+from hotorder.core.files import protect, replacing
 from hotorder.core.method import Method
 from hotorder.core.profile import Profile, Profiles
 from hotorder.llvm import clang, profdata, tools
@@ -37,9 +37,7 @@ def refresh_file(
     tools.require("clang", "clang++", "llvm-profdata")
     databases = [db / "compile_commands.json" if db.is_dir() else db for db in databases]
     builds = [read_commands(database) for database in databases]
-    for source in (path, *databases, *(command.source for build in builds for command in build)):
-        if output.exists() and source.exists() and output.samefile(source):
-            raise HotorderError(f"the output would overwrite the input {source}")
+    protect(output, [path, *databases, *(command.source for build in builds for command in build)])
     clang.require_our_clang(builds[1])
     profile = profdata.read(path)
     with replacing(output) as draft, compiled(builds, profile.flags, jobs, progress) as (old, new):
