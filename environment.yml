@@ -26,8 +26,10 @@ dependencies:
       - ipykernel==7.4.0
       - jinja2==3.1.6
       - jsonschema==4.26.0
+      - jupyterlab==4.7.0
       - matplotlib==3.11.2
       - nbclient==0.11.0
+      - networkx==3.7
       - numpy==2.6.0
       - openai==3.77.0
       - ortools==9.15.6755
@@ -49,9 +51,9 @@ dependencies:
       - hypothesis==6.179.0
       - import-linter==2.18
       - mypy==2.5.0
-      - networkx==3.7
       - pandas-stubs==3.1.2.261202
       - pytest==9.2.0
+      - pytest-xdist==3.9.0
       - ruff==0.17.8
       - snakefmt==2.1.0
       - types-pyyaml==6.0.12.20261230

@@ -4,7 +4,8 @@ import json
 import subprocess
 
 from hotorder import api
-from hotorder.llvm import profdata, tools
+from hotorder.formats import profdata
+from hotorder.llvm import tools
 
 PRELUDE = """#include <stdio.h>
 #include <stdlib.h>

@@ -4,3 +4,7 @@ rerun-incomplete: true
 nolock: true
 # Jobs are batched by program, so there is nothing for a solver to gain.
 scheduler: greedy
+# What a job needs unless its rule says more. `--resources mem_mb=N` then bounds the memory in use.
+default-resources:
+  mem_mb: 2000
+  runtime: 60 # minutes

@@ -1,10 +1,14 @@
 # Use with `--workflow-profile profiles/slurm`, so that it replaces the default. See docs/cluster.md.
 executor: slurm
-# In the queue at once. A job is one core, with the memory and time that its rule asks for.
+# In the queue at once. A job is one core, with these resources unless its rule asks for more.
 jobs: 100
 cores: 100
+default-resources:
+  mem_mb: 2000
+  runtime: 60 # minutes
 set-threads:
-  release_times: 1 # locally it takes every core, to run alone
+  release_times: 1 # locally these take every core, to run alone
+  measure_scaling: 1
 latency-wait: 60 # for a shared file system to show what a job wrote
 # As in the default profile.
 rerun-incomplete: true

@@ -15,16 +15,16 @@ from hotorder.core.cfg import Detail
 from hotorder.core.errors import HotorderError
 from hotorder.core.files import write_text
 from hotorder.core.method import Method
-from hotorder.core.pairing import require_related, traces
 from hotorder.core.profile import Kind, Profile, Profiles, Scope, align, is_per_call, total
 from hotorder.explain.branches import Miss, as_csv, ranked
 from hotorder.llvm.build import LEVELS
 from hotorder.llvm.read import read_module
+from hotorder.match.functions import require_related
 from hotorder.predict import DEFAULT_PREDICTOR, PREDICTORS
+from hotorder.predict.driver import run_predictor, with_model
 from hotorder.project import DEFAULT_PROJECTOR, PROJECTORS
-from hotorder.project.carry import carry
-from hotorder.project.fallback import FALLBACK, completed
-from hotorder.stale.report import Outcome, Report, Shares
+from hotorder.project.driver import FALLBACK, completed, names_that_ran, run_projector
+from hotorder.refresh.report import Outcome, Report, Shares
 
 __all__ = [
     "HotorderError",
@@ -49,21 +49,21 @@ __all__ = [
     "score",
 ]
 
-type File = str | os.PathLike[str]
+type Pathname = str | os.PathLike[str]
 
 
-def load(path: File) -> Profiles:
+def load(path: Pathname) -> Profiles:
     """Read a profile file."""
     return profile_file.load(Path(path))
 
 
-def save(profiles: Profiles, path: File) -> None:
+def save(profiles: Profiles, path: Pathname) -> None:
     """Write a profile file, whole or not at all."""
     profile_file.save(profiles, Path(path))
 
 
 def build(
-    sources: Sequence[File] | File, level: str, output: File, cflags: Sequence[str] = ()
+    sources: Sequence[Pathname] | Pathname, level: str, output: Pathname, cflags: Sequence[str] = ()
 ) -> None:
     """Compile C or C++ `sources` into one module at `level`: O0, O1, O2, O3 or O3-full.
 
@@ -77,7 +77,7 @@ def build(
 
 
 def profile(
-    module: File, args: Sequence[str] = (), ldflags: Sequence[str] = ()
+    module: Pathname, args: Sequence[str] = (), ldflags: Sequence[str] = ()
 ) -> tuple[Profiles, int]:
     """Run a module once, on this process's streams. Returns its exact counts and exit status."""
     from hotorder.llvm.execute import execute
@@ -93,22 +93,27 @@ def profile(
     return layout.profiles(counters), status
 
 
-def predict(module: File, method: str = DEFAULT_PREDICTOR) -> Profiles:
-    """Estimate the counts of one call of each function from the IR alone."""
-    return _predict(Path(module), _known("predictor", method, PREDICTORS))
+def predict(
+    module: Pathname, method: str = DEFAULT_PREDICTOR, model: Pathname | None = None
+) -> Profiles:
+    """Estimate the counts of one call of each function from the IR alone.
+
+    `model` is a file for `learned`. By default it is $HOTORDER_MODEL, or else the shipped one.
+    """
+    return run_predictor(_predictor(method, model), Path(module))
 
 
 def project(
-    reference: File, profiles: Profiles, target: File, method: str = DEFAULT_PROJECTOR
+    reference: Pathname, profiles: Profiles, target: Pathname, method: str = DEFAULT_PROJECTOR
 ) -> Profiles:
     """Carry the profile of one build of a program over to another build of it."""
     projector = _known("projector", method, PROJECTORS)
     old = read_module(Path(reference), projector.detail)
     profiles = align(profiles, old, f"the profile is not that of {reference}")
-    new = read_module(Path(target), projector.detail, traces(old, profiles))
+    new = read_module(Path(target), projector.detail, names_that_ran(old, profiles))
     require_related(old, new, f"{target} is another program than {reference}")
-    projected = carry(projector, old, profiles, new)
-    return completed(projected, new, lambda: _predict(Path(target), FALLBACK))
+    projected = run_projector(projector, old, profiles, new)
+    return completed(projected, new, lambda: run_predictor(FALLBACK, Path(target)))
 
 
 def score(truth: Profiles, estimate: Profiles) -> dict[str, float]:
@@ -137,10 +142,10 @@ def score(truth: Profiles, estimate: Profiles) -> dict[str, float]:
 
 
 def explain(
-    module: File,
+    module: Pathname,
     truth: Profiles,
     estimate: Profiles,
-    output: File | None = None,
+    output: Pathname | None = None,
     function: str = "",
 ) -> list[Miss]:
     """The branches that ran in functions whose names hold `function`, the worst estimated first.
@@ -187,7 +192,7 @@ def merge(profiles: Sequence[Profiles], weights: Sequence[float] | None = None) 
     return sums
 
 
-def annotate(module: File, profiles: Profiles, output: File) -> None:
+def annotate(module: Pathname, profiles: Profiles, output: Pathname) -> None:
     """Save a module with its profile as `!prof` metadata, which LLVM's passes then use."""
     from hotorder.llvm import annotate as metadata
 
@@ -195,12 +200,13 @@ def annotate(module: File, profiles: Profiles, output: File) -> None:
 
 
 def refresh(
-    profile: File,
-    old: File,
-    new: File,
-    output: File,
+    profile: Pathname,
+    old: Pathname,
+    new: Pathname,
+    output: Pathname,
     *,
     method: str = DEFAULT_PREDICTOR,
+    model: Pathname | None = None,
     partial: bool = False,
     min_kept: float = 0,
     max_guessed: float = 100,
@@ -209,25 +215,24 @@ def refresh(
 ) -> Report:
     """Make a `-fprofile-generate` profile of the `old` build fit the `new` one, with no run.
 
-    Each build is a compile_commands.json or its folder. `method` predicts new code. With `partial`,
-    functions whose records do not fit the old build are left out and not refused. It fails, and
-    writes nothing, if less than `min_kept` percent of the counts are kept or more than
-    `max_guessed` guessed. `progress` is told how many files are compiled, by `jobs` compilers at
-    once, and of how many.
+    Each build is a compile_commands.json or its folder. `method` and `model` predict new code, as
+    in `predict`. With `partial`, functions whose records do not fit the old build are left out and
+    not refused. It fails, and writes nothing, if less than `min_kept` percent of the counts are
+    kept or more than `max_guessed` guessed. `progress` is told how many files are compiled, by
+    `jobs` compilers at once, and of how many.
     """
-    from hotorder.stale.checks import Limits
-    from hotorder.stale.refresh import refresh_file
+    from hotorder.refresh.checks import Tolerances
+    from hotorder.refresh.refresh import refresh_file
 
-    predictor, paths = _known("predictor", method, PREDICTORS), (profile, old, new, output)
+    predictor, paths = _predictor(method, model), (profile, old, new, output)
     source, before, after, result = map(Path, paths)
     jobs = jobs or len(os.sched_getaffinity(0))
-    limits = Limits(partial, min_kept, max_guessed)
+    limits = Tolerances(partial, min_kept, max_guessed)
     return refresh_file(source, (before, after), result, predictor, limits, jobs, progress)
 
 
-def _predict(module: Path, predictor: Method) -> Profiles:
-    profiles: Profiles = predictor.load()(read_module(module, predictor.detail))
-    return {name: profile.as_prediction() for name, profile in profiles.items()}
+def _predictor(method: str, model: Pathname | None) -> Method:
+    return with_model(_known("predictor", method, PREDICTORS), Path(model) if model else None)
 
 
 def _known[Item](kind: str, name: str, known: Mapping[str, Item]) -> Item:

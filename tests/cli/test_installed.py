@@ -62,7 +62,7 @@ def test_each_import_is_a_declared_dependency():
     statement = re.compile(r"(?m)^ *(?:from (\w+)\S* import |import (\w+)\S*(?: as \w+)?$)")
     imported = {a or b for text in texts for a, b in statement.findall(text)}
     imported -= {"hotorder", *sys.stdlib_module_names}
-    loaded_by_name = {"ipykernel", "snakemake_executor_plugin_slurm"}
+    loaded_by_name = {"ipykernel", "tabulate", "snakemake_executor_plugin_slurm"}
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     declared = {canonicalize_name(Requirement(line).name) for line in project["dependencies"]}
     owners = packages_distributions()

@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 import scipy.stats
 
-from hotorder.experiment.report import claims
-from hotorder.experiment.report.intervals import difference
-from hotorder.experiment.sheets import read_csv, write_csv
+from hotorder.experiment.csv_files import read_csv, write_csv
+from hotorder.report import claims
+from hotorder.report.intervals import difference
+from hotorder.report.results import Results
 from support import ROOT
 
 PUBLISHED = ROOT / "config/published"
@@ -42,12 +43,13 @@ def as_published():
 @pytest.fixture
 def judged(tmp_path):
     def judge(files, model="recorded", replayed=True):
-        (tables := tmp_path / "cbench/tables").mkdir(parents=True)
+        inputs = {f"published_{path.stem}": path for path in PUBLISHED.glob("*.csv")}
         for name, frame in files.items():
-            write_csv(frame, tables.parent / f"{name}.csv")
-        outputs = [tables / f"claims.{form}" for form in ("csv", "md", "tex")]
-        claims.table("cbench", model, replayed, [PUBLISHED / "accuracy.csv"], *outputs)
-        return read_csv(outputs[0]).set_index(["source", "claim"])
+            inputs[name] = tmp_path / f"{name}.csv"
+            write_csv(frame, inputs[name])
+        outputs = {form: tmp_path / form for form in ("csv", "markdown", "latex")}
+        claims.table(Results("cbench", inputs, model), replayed).write("cbench", outputs)
+        return read_csv(outputs["csv"]).set_index(["source", "claim"])
 
     return judge
 

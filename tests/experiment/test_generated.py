@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 from hotorder import api
-from hotorder.experiment.generated import seeds
-from hotorder.experiment.generated.edits import EDITS, edit
-from hotorder.experiment.generated.oracles import check_projection, check_refresh
-from hotorder.experiment.generated.programs import generate
-from hotorder.experiment.generated.shrink import shrink
-from hotorder.experiment.generated.syntax import FORMS, Statement, line, when
+from hotorder.experiment.studies.generated import seeds
+from hotorder.experiment.studies.generated.edits import EDITS, edit
+from hotorder.experiment.studies.generated.oracles import check_projection, check_refresh
+from hotorder.experiment.studies.generated.programs import generate
+from hotorder.experiment.studies.generated.shrink import shrink
+from hotorder.experiment.studies.generated.syntax import FORMS, Statement, line, when
 from hotorder.llvm import tools
 from support import snakemake
 

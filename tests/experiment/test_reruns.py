@@ -122,6 +122,7 @@ def test_an_edit_reruns_what_loads_it_by_name_and_nothing_else(tree):
     for path, expected in [
         (tree / "scripts/hotorder/predict/llvm.py", {"llvm", *hashes}),
         (tree / "scripts/hotorder/flow/propagate.py", {"llvm", "wu-larus", *hashes, *models}),
+        (tree / "scripts/hotorder/match/hash.py", {"hash"}),
         (model, models),
     ]:
         with path.open("ab") as file:
@@ -139,8 +140,9 @@ def show(label, rule, **more):
     values = [value(wildcards) if callable(value) else value for value in rule.rule.params]
     print("job", label, values)
 
-for name in ("llvm", "wu-larus", "learned", "random", "hash", "histogram", "provenance"):
+for name in ("llvm", "wu-larus", "random", "hash", "histogram", "provenance"):
     show(name, rules.estimate, heuristic=name)
+show("learned", rules.estimate_learned)
 for name in ("build_levels", "profile_levels", "release_refresh", "release_builds"):
     show(name, getattr(rules, name))
 """

@@ -4,9 +4,9 @@ import pytest
 import yaml
 
 from hotorder.core.errors import HotorderError
-from hotorder.experiment.documents import read_yaml
 from hotorder.experiment.settings import Settings
 from hotorder.experiment.suites import open_suite
+from hotorder.experiment.yaml_files import read_yaml
 from support import ROOT, snakemake
 
 DEFAULTS = read_yaml(ROOT / "config/config.yaml")
@@ -160,7 +160,15 @@ def test_a_fault_in_the_config_is_named(shop, monkeypatch, config, message):
     for name in ("reference", "open", "a<b>"):
         shop.write(f"{name}.yaml", MANIFEST)
     with pytest.raises(HotorderError, match=message):
-        Settings(DEFAULTS | config, ROOT)
+        settings = Settings(DEFAULTS | config, ROOT)
+        settings.programs(settings.suite)
+
+
+def test_a_suite_that_is_missing_stops_the_run_with_one_line(tmp_path):
+    failed = snakemake(tmp_path, "--dry-run", "--config", "suite=cbench", check=False)
+    assert failed.returncode
+    assert failed.stdout.splitlines()[-1].startswith("hotorder: there is no folder resources/")
+    assert "Traceback" not in failed.stdout
 
 
 def test_the_suite_is_cbench_where_there_is_a_copy(shop, monkeypatch):

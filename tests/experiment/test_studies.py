@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from hotorder import api
-from hotorder.experiment.stages import benchmark
+from hotorder.experiment.studies import scaling
 from hotorder.llvm.read import read_module
 from support import snakemake
 
@@ -41,7 +41,7 @@ def test_only_passes_that_may_change_the_cfg_do(results):
 
 @pytest.mark.parametrize(("functions", "blocks"), [(1, 300), (5, 60)])
 def test_a_benchmark_program_has_the_size_that_was_asked_for(shop, functions, blocks):
-    module = shop.build(benchmark.generated(functions, blocks))
+    module = shop.build(scaling.generated(functions, blocks))
     sizes = [len(f) for name, f in read_module(module).items() if name.startswith("f")]
     assert sizes == [pytest.approx(blocks, rel=0.1)] * functions
     assert api.profile(module)[1] == 0

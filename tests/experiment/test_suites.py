@@ -7,8 +7,8 @@ import pytest
 import yaml
 
 from hotorder.experiment.artifacts import Builds, Counts
+from hotorder.experiment.csv_files import read_csv
 from hotorder.experiment.runs import run_once
-from hotorder.experiment.sheets import read_csv
 from hotorder.experiment.suites import open_suite
 from hotorder.llvm.execute import Limits
 from support import Workshop, snakemake

@@ -14,7 +14,7 @@ import pytest
 
 from hotorder.core.metrics import METRICS
 from hotorder.experiment import locks
-from hotorder.experiment.sheets import read_csv
+from hotorder.experiment.csv_files import read_csv
 from hotorder.llvm.build import LEVELS
 from hotorder.predict import PREDICTORS
 from hotorder.project import PROJECTORS

@@ -6,7 +6,7 @@ import pytest
 from hotorder import api
 from hotorder.core.cfg import Detail
 from hotorder.llvm.read import read_module
-from hotorder.project import hash, histogram
+from hotorder.match import hash, histogram
 from support import named
 
 ORIGINAL = """define i64 @sum(i64 %a, i64 %d, i64 %n) {

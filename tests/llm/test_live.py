@@ -7,7 +7,7 @@ import pytest
 
 from hotorder.core.cfg import Detail, Function
 from hotorder.core.errors import HotorderError
-from hotorder.experiment.documents import read_yaml
+from hotorder.experiment.yaml_files import read_yaml
 from hotorder.llm import live
 from hotorder.llm.answers import Status
 from hotorder.llm.options import Service, model_name

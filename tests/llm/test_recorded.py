@@ -6,7 +6,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from hotorder.core.errors import HotorderError
-from hotorder.experiment.stages.llm_fetch import fetch_recorded
+from hotorder.experiment.stages.fetch_recorded import fetch_recorded
 from hotorder.llm import recorded
 from hotorder.llm.answers import Status
 from support import draw

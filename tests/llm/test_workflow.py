@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 from hotorder.experiment.artifacts import Builds, Counts
-from hotorder.experiment.sheets import read_csv
+from hotorder.experiment.csv_files import read_csv
 from hotorder.llvm.read import read_module
 from support import ROOT, snakemake
 

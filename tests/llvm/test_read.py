@@ -4,9 +4,9 @@ import pytest
 
 from hotorder import api
 from hotorder.core.cfg import Detail, Instruction, Source
-from hotorder.core.pairing import counterparts
 from hotorder.llvm import capi, read, tools
 from hotorder.llvm.read import read_module
+from hotorder.match.functions import counterparts
 from hotorder.predict import PREDICTORS
 from hotorder.project import PROJECTORS
 
@@ -137,3 +137,18 @@ def test_an_opcode_of_a_later_llvm_is_an_ordinary_instruction(shop, monkeypatch)
         assert api.project(module, profiles, module, method)["main"].blocks == pytest.approx(
             profiles["main"].blocks
         )
+
+
+def test_scalar_evolution_counts_each_exit_as_a_run_does(shop):
+    path = shop.build(
+        """volatile int sink;
+        int main(void) {
+          for (int i = 1; i < 4096; i *= 2) sink = i;
+          for (int i = 0; i < 100; i++) if (sink == 3) break;
+          for (int i = 0; i < sink; i++);
+        }"""
+    )
+    function, truth = read_module(path, Detail.EXIT_COUNTS)["main"], api.profile(path)[0]["main"]
+    assert sorted(function.exit_counts.values()) == [12, 100]
+    for (header, _), count in function.exit_counts.items():
+        assert truth.blocks[header] == count + 1

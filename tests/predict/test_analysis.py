@@ -4,10 +4,10 @@ from hypothesis import given
 
 from hotorder import api
 from hotorder.core.cfg import Function
+from hotorder.core.dominators import DominatorTree
 from hotorder.llvm.read import read_module
 from hotorder.predict import PREDICTORS
 from hotorder.predict.analysis.code import Code
-from hotorder.predict.analysis.dominators import Tree
 from hotorder.predict.analysis.values import Values
 from hotorder.predict.learned.effects import Effects
 from support import graphs, named
@@ -22,8 +22,8 @@ def reaches(graph, start, ends, without):
 
 
 @given(graphs())
-def test_a_dominator_is_a_block_without_which_there_is_no_way(graph):
-    tree, code = Tree(graph), Code(Function(graph.name, graph.blocks, graph.successors))
+def test_a_dominator_is_a_block_without_which_there_is_no_path(graph):
+    tree, code = DominatorTree(graph), Code(Function(graph.name, graph.blocks, graph.successors))
     blocks = range(len(graph))
     ends = [block for block in blocks if not graph.successors[block]]
     for a in blocks:
@@ -81,6 +81,7 @@ def test_known_trip_counts_order_loops_as_a_run_does(shop, level):
           for (int i = 0; i < 40; i++) sink = i;
           for (int i = 900; i > 0; i -= 3) sink = i;
           for (int i = 0; i <= n; i += 20) sink = i;
+          for (int i = 1; i < 1 << 25; i *= 2) sink = i;
         }
         int main(void) { loops(140); }""",
         level,

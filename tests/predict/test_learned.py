@@ -10,13 +10,13 @@ from hotorder.core.cfg import Graph
 from hotorder.experiment.suites import open_suite
 from hotorder.llvm import tools
 from hotorder.llvm.read import read_module
-from hotorder.predict import PREDICTORS, learned
+from hotorder.predict import PREDICTORS, SHIPPED_MODEL, learned
 from hotorder.predict.learned import features, model
 from hotorder.predict.learned.guards import guarded
 from support import ROOT, Workshop, graphs
 
 DETAIL = PREDICTORS["learned"].detail
-SHIPPED = model.load(model.SHIPPED)
+SHIPPED = model.load(SHIPPED_MODEL)
 
 
 def matrix_of(path):
@@ -43,8 +43,8 @@ def words(tmp_path_factory):
 
 
 def test_the_shipped_model_is_small_and_xgboost_gives_the_same_scores(words):
-    assert model.SHIPPED.stat().st_size < 2_000_000
-    booster, matrix = xgboost.Booster({"nthread": 1}, model_file=model.SHIPPED), matrix_of(words)
+    assert SHIPPED_MODEL.stat().st_size < 2_000_000
+    booster, matrix = xgboost.Booster({"nthread": 1}, model_file=SHIPPED_MODEL), matrix_of(words)
     assert booster.feature_names == features.NAMES
     trees = booster.num_boosted_rounds() // len(SHIPPED.members)
     for member in range(len(SHIPPED.members)):
@@ -143,7 +143,7 @@ def test_guards_keep_a_loop_and_a_way_on_alive(shop):
     ],
 )
 def test_a_model_that_does_not_fit_is_refused(words, tmp_path, monkeypatch, change, message):
-    (path := tmp_path / "model.ubj").write_bytes(change(model.SHIPPED.read_bytes()))
+    (path := tmp_path / "model.ubj").write_bytes(change(SHIPPED_MODEL.read_bytes()))
     monkeypatch.setenv(model.VARIABLE, str(path))
     with pytest.raises(api.HotorderError, match=message):
         api.predict(words)

@@ -4,8 +4,11 @@ import pytest
 
 from hotorder.core import metrics
 from hotorder.experiment.artifacts import Builds, Counts, load_estimates
-from hotorder.experiment.stages import held_out, learn
+from hotorder.experiment.stages import estimate as stage
+from hotorder.experiment.stages import learn
+from hotorder.experiment.stages.held_out import held_out_cells
 from hotorder.flow.propagate import propagate
+from hotorder.llvm.layout import to_arrays
 from hotorder.llvm.read import read_module
 from hotorder.predict import PREDICTORS
 from hotorder.predict.learned import examples, loss, model, train
@@ -36,33 +39,34 @@ def sort(results):
     return read_module(bitcode, PREDICTORS["learned"].detail), counts
 
 
-def estimate(results, folder, path, monkeypatch):
-    monkeypatch.setenv(model.VARIABLE, str(path))
-    builds, counts = (results / f"work/{kind}/levels/sort" for kind in ("builds", "counts"))
-    held_out.estimate(builds, counts, folder / "e.npz", folder / "e.csv")
-    return {cell: row.tolist() for cell, (row, _) in load_estimates(folder / "e.npz").items()}
+def estimate(results, path):
+    builds = Builds.load(results / "work/builds/levels/sort")
+    counts = Counts.load(results / "work/counts/levels/sort")
+    cells = held_out_cells(path, builds, counts)
+    found = stage.estimate(PREDICTORS["learned"]._replace(model=path), cells, builds, counts)
+    return {cell: ranking.tolist() for cell, ((ranking, _), *_) in found.items()}
 
 
-def test_training_gives_the_same_bytes_again(results, found, tmp_path):
-    learn.train(found, PROGRAMS, tmp_path / "again.ubj")
-    assert (tmp_path / "again.ubj").read_bytes() == (results / "model.ubj").read_bytes()
+def test_training_gives_the_same_bytes_again(results, found):
+    again = train.committee(*learn.by_family(found, PROGRAMS))
+    assert again == (results / "model.ubj").read_bytes()
 
 
-def test_a_programs_own_counts_cannot_change_its_estimate(results, found, tmp_path, monkeypatch):
+def test_a_programs_own_counts_cannot_change_its_estimate(results, found, tmp_path):
     families, marks = learn.by_family(found, PROGRAMS)
     true = families["sort"]
     families["sort"] = true._replace(shares=true.shares[::-1], pairs=true.pairs[:, ::-1])
     (lied_to := tmp_path / "lied_to.ubj").write_bytes(train.committee(families, marks))
     assert lied_to.read_bytes() != (results / "model.ubj").read_bytes()
     honest = load_estimates(results / "work/estimates/levels/learned/sort.npz")
-    for cell, row in estimate(results, tmp_path, lied_to, monkeypatch).items():
+    for cell, row in estimate(results, lied_to).items():
         assert row == pytest.approx(honest.pop(cell)[0], rel=1e-3)
     assert not honest
 
 
-def test_a_program_that_every_member_saw_is_not_scored(results, found, tmp_path, monkeypatch):
-    learn.train(found, ["one", "one"], tmp_path / "one.ubj")
-    assert estimate(results, tmp_path, tmp_path / "one.ubj", monkeypatch) == {}
+def test_a_program_that_every_member_saw_is_not_scored(results, found, tmp_path):
+    (tmp_path / "one.ubj").write_bytes(train.committee(*learn.by_family(found, ["one", "one"])))
+    assert estimate(results, tmp_path / "one.ubj") == {}
 
 
 def test_code_of_two_families_is_not_learned(found):
@@ -83,7 +87,7 @@ def test_stakes_add_up_to_the_distinct_metric(sort, monkeypatch):
     ends = np.cumsum([len(function) for function in module.values()])
     truths = dict(zip(module, np.hsplit(counts.blocks("O2", module), ends), strict=False))
     by_mark = {model.mark(function): function for function in module.values()}
-    for example in examples.examples(module, counts.counters("O2")):
+    for example in examples.examples(module, to_arrays(module, counts.counters("O2"))):
         function = by_mark[example.marks[0]]
         order = examples.find_loops(function).order
         guess = np.random.default_rng(0).permutation(len(function))
@@ -94,7 +98,7 @@ def test_stakes_add_up_to_the_distinct_metric(sort, monkeypatch):
 
 def test_the_sparse_system_agrees_with_propagation(sort):
     module, counts = sort
-    example = next(examples.examples(module, counts.counters("O2")))
+    example = next(examples.examples(module, to_arrays(module, counts.counters("O2"))))
     (function,) = (f for f in module.values() if model.mark(f) == example.marks[0])
     even = [[1 / len(targets) for _ in targets] for targets in function.successors]
     expected = np.array(propagate(function, even).blocks)[examples.find_loops(function).order]

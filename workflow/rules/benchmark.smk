@@ -1,6 +1,25 @@
+rule measure_scaling:
+    """Time each command on small and large inputs. It takes every core, to run alone."""
+    input:
+        model=SETTINGS.model,
+    output:
+        rows="results/benchmark/work/scaling.parquet",
+    log:
+        "results/benchmark/measure_scaling.log",
+    conda:
+        ENVIRONMENT
+    threads: workflow.cores
+    params:
+        code=code_of("measure_scaling", *METHODS),
+        model=MODEL_STAMP,
+        commands=code_digest(PACKAGE / "cli/main.py"),
+    script:
+        "../scripts/measure_scaling.py"
+
+
 rule scaling:
     input:
-        LEARNED_MODEL,
+        rows=rules.measure_scaling.output.rows,
     output:
         csv="results/benchmark/scaling.csv",
         markdown="results/benchmark/scaling.md",
@@ -9,26 +28,23 @@ rule scaling:
         "results/benchmark/scaling.log",
     conda:
         ENVIRONMENT
-    threads: workflow.cores
-    resources:
-        mem_mb=2000,
-        runtime=20,
     params:
-        stage=stage(
-            "stages.benchmark:scaling", "hotorder.cli.main", *(m.module for m in METHODS.values())
-        ),
-        model_stamp=MODEL_STAMP,
+        code=code_of("scaling"),
     script:
-        STAGE
+        "../scripts/scaling.py"
 
 
-use rule differences as ratios with:
+rule ratios:
     input:
-        timing=rules.summarize.output.timing,
-        published=ROOT / "config/published/programs.csv",
+        **PUBLISHED,
+        timing=SUMMARY["timing"],
     output:
         **table_files("ratios", "Speed"),
     log:
         LOGS / "tables/ratios.log",
+    conda:
+        ENVIRONMENT
     params:
-        stage=stage("report.ratios:table"),
+        code=code_of("ratios"),
+    script:
+        "../scripts/ratios.py"

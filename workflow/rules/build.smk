@@ -1,10 +1,11 @@
-# No output, as it must outlive a job that fails.
+# The files that clang read. Not an output, as the list must outlive a job that fails.
 DEPENDENCIES = str(WORK / "dependencies/{program}.json")
 
 
 rule build_levels:
+    """Compile and instrument one program at each optimization level."""
     input:
-        archives,
+        archives=archives,
     output:
         builds=directory(WORK / "builds/levels/{program}"),
     log:
@@ -12,20 +13,18 @@ rule build_levels:
     priority: 3
     conda:
         ENVIRONMENT
-    resources:
-        mem_mb=2000,
-        runtime=30,
     params:
-        stage=stage("stages.build:build_levels"),
+        code=code_of("build_levels"),
         suite=location,
         sources=lambda wildcards: SETTINGS.build_stamp(wildcards.suite, wildcards.program),
         listing=DEPENDENCIES,
         generation=lambda wildcards: generation(Path(DEPENDENCIES.format(**wildcards))),
     script:
-        STAGE
+        "../scripts/build_levels.py"
 
 
 rule build_passes:
+    """Make and instrument the builds before and after each single pass."""
     input:
         levels=rules.build_levels.output.builds,
     output:
@@ -35,11 +34,8 @@ rule build_passes:
     priority: 1
     conda:
         ENVIRONMENT
-    resources:
-        mem_mb=2000,
-        runtime=60,
     params:
-        stage=stage("stages.build:build_passes"),
+        code=code_of("build_passes"),
         passes=SETTINGS.passes,
     script:
-        STAGE
+        "../scripts/build_passes.py"

@@ -1,38 +1,64 @@
 import sys
+from contextlib import contextmanager
 
 from snakemake.settings.types import DeploymentMethod
 
 from hotorder.core.errors import HotorderError
+from hotorder.experiment.code_digest import PACKAGE, code_digest
 from hotorder.experiment.dependencies import generation
-from hotorder.experiment.documents import read_yaml
 from hotorder.experiment.locks import JOB_PREFIX, take_folder
 from hotorder.experiment.record import leave_record
-from hotorder.experiment.settings import FETCHED_CBENCH, Settings, imported_by, llvm_in_use, stage
-from hotorder.predict import PREDICTORS
-from hotorder.project import PROJECTORS
+from hotorder.experiment.settings import FETCHED_CBENCH, Settings, llvm_in_use
+from hotorder.experiment.suites.manifest import ARCHIVES
+from hotorder.experiment.suites.program import stamp
+from hotorder.experiment.yaml_files import read_yaml
+from hotorder.llm import recorded
+from hotorder.llm.options import model_name
+from hotorder.predict import DEFAULT_PREDICTOR, PREDICTORS
+from hotorder.project import DEFAULT_PROJECTOR, PROJECTORS
+from hotorder.project.driver import FALLBACK
+
+
+@contextmanager
+def one_line_errors():
+    try:
+        yield
+    except HotorderError as error:
+        sys.exit(f"hotorder: {error}")
+
 
 if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
     sys.exit(
         "hotorder: leave out `--sdm conda` and `--use-conda`: the Snakefile itself needs the "
         "environment that the jobs use, so `./run` makes one for both"
     )
-try:
+with one_line_errors():
     for path in map(Path, workflow.configfiles):
         if path.suffix in (".yaml", ".yml"):
             read_yaml(path)  # Snakemake would keep the last of a key that is given twice
-    SETTINGS = Settings(config, ROOT, fetching="fetch_cbench" in sys.argv)
-except HotorderError as error:
-    sys.exit(f"hotorder: {error}")
+    SETTINGS = Settings(config, ROOT)
+    # A language model is never asked about a suite that was not chosen.
+    LANGUAGE_MODELS = {SETTINGS.suite: name for name in [model_name(config["llm"])] if name}
+    RELEASES = Path(config["releases"] or ROOT / "config/releases.yaml")
+    PAIRS = read_yaml(RELEASES)
+SETTINGS.open = one_line_errors()(SETTINGS.open)  # which happens while the jobs are planned
 config["limits"] = SETTINGS.limits
 shell.prefix(f"set -euo pipefail; {JOB_PREFIX}")
 
-STAGE = str(ROOT / "workflow/scripts/stage.py")
+METHODS = PREDICTORS | PROJECTORS
 ENVIRONMENT = str(ROOT / "environment.yml")
-PUBLISHED = sorted(ROOT.glob("config/published/*.csv"))
+PUBLISHED = {f"published_{f.stem}": f for f in sorted(ROOT.glob("config/published/*.csv"))}
 CAPTIONS = ROOT / "workflow/report"
+DRIVERS = RELEASES.with_name("releases")
+RECORDED = config["llm"]["recorded"] and Path(config["llm"]["recorded"]).expanduser()
 RESULTS = Path("results/{suite}")
 WORK = Path("results/{suite}/work")
 LOGS = Path("results/{suite}/logs")
+BUILDS = str(WORK / "builds/{part}/{program}")
+# A param beside the learned predictor's model, since its replacement may have an older date.
+# A model that the workflow itself trains is left out, as it may change during the run.
+TRAINED_HERE = SETTINGS.model.resolve().is_relative_to(Path("results").resolve())
+MODEL_STAMP = stamp("", [] if TRAINED_HERE else [SETTINGS.model])
 
 
 wildcard_constraints:
@@ -43,10 +69,8 @@ wildcard_constraints:
 
 
 onstart:
-    try:
+    with one_line_errors():
         take_folder()
-    except HotorderError as error:
-        sys.exit(f"hotorder: {error}")
     print(f"hotorder: {llvm_in_use()}", file=sys.stderr)
     for suite in suites_of_run():
         print(f"hotorder: the suite is {suite}", file=sys.stderr)
@@ -54,13 +78,25 @@ onstart:
 
 onsuccess:
     for suite in suites_of_run():
-        choices = SETTINGS.describe(suite) | {"language_model": MODELS.get(suite)}
+        choices = SETTINGS.describe(suite) | {"language_model": LANGUAGE_MODELS.get(suite)}
         leave_record(Path("results", suite), choices)
         print(f"hotorder: done; the suite is {suite}, see results/{suite}/", file=sys.stderr)
 
 
 def suites_of_run():
     return sorted({job.wildcards.get("suite") for job in workflow.dag.jobs} - {None})
+
+
+def code_of(script, *heuristics):
+    """A param that changes with the code behind a rule's script and the heuristics that it runs."""
+    methods = [METHODS[name] for name in heuristics]
+    methods += [FALLBACK] if PROJECTORS.keys() & heuristics else []
+    return code_digest(ROOT / f"workflow/scripts/{script}.py", *methods)
+
+
+def asked(wildcards):
+    """The job's suite if a language model is asked about it, and else nothing."""
+    return sorted(LANGUAGE_MODELS.keys() & {wildcards.suite})
 
 
 def location(wildcards):
@@ -71,21 +107,37 @@ def archives(wildcards):
     return SETTINGS.open(wildcards.suite).archives(wildcards.program)
 
 
-def builds_of(part="{part}"):
-    """The folder of a program's builds, which may be its twin's."""
+def builds_of(part=None):
+    """The folder of a program's builds. Programs with the same sources, or twins, share one."""
+    return lambda wildcards: BUILDS.format(
+        suite=wildcards.suite,
+        part=part or wildcards.part,
+        program=SETTINGS.twin(wildcards.suite, wildcards.program),
+    )
+
+
+def for_programs(pattern, programs=SETTINGS.programs):
+    """One file for each program of the suite."""
+    return lambda wildcards: expand(pattern, **wildcards, program=list(programs(wildcards.suite)))
+
+
+def release_pair(wildcards):
+    return PAIRS[wildcards.pair]
+
+
+def release_driver(wildcards):
+    return DRIVERS / release_pair(wildcards)["driver"]
+
+
+def release_archive(side=None):
+    """The sources of a pair's `old` or `new` release, by default as the wildcard says."""
 
     def folder(wildcards):
-        twin = SETTINGS.twin(wildcards.suite, wildcards.program)
-        return f"{WORK}/builds/{part}/{{twin}}".format(**wildcards, twin=twin)
+        pair = release_pair(wildcards)
+        release = pair[side or wildcards.side]
+        return ARCHIVES / pair["package"] / release["version"] / release["sha256"]
 
     return folder
-
-
-def for_programs(pattern):
-    """One file for each program of the suite."""
-    return lambda wildcards: expand(
-        pattern, **wildcards, program=SETTINGS.programs(wildcards.suite)
-    )
 
 
 def table_files(name, category):

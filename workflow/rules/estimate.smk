@@ -1,23 +1,6 @@
-import os
-
-from hotorder.experiment.suites.program import stamp
-from hotorder.project.fallback import FALLBACK
-
-METHODS = PREDICTORS | PROJECTORS
-# An input of whatever uses the learned predictor. The shipped model counts as code.
-LEARNED_MODEL = [os.path.expanduser(path) for path in [config["learned_model"]] if path]
-os.environ.update(HOTORDER_MODEL="".join(map(os.path.abspath, LEARNED_MODEL)))
-# A param beside that input, as another model may have an older date. One that the workflow trains
-# is left out, as it may change during the run.
-MODEL_STAMP = stamp(
-    "",
-    [p for p in map(Path, LEARNED_MODEL) if Path("results").resolve() not in p.resolve().parents],
-)
-
-
 rule estimate:
+    """Run one heuristic on each cell of one program, and time it."""
     input:
-        lambda wildcards: LEARNED_MODEL if wildcards.heuristic == "learned" else [],
         builds=builds_of(),
         counts=WORK / "counts/{part}/{program}",
     output:
@@ -26,28 +9,37 @@ rule estimate:
     log:
         LOGS / "estimate/{part}/{heuristic}/{program}.log",
     wildcard_constraints:
-        heuristic="|".join(METHODS),
+        heuristic="|".join(sorted(METHODS.keys() - {"learned"})),
     conda:
         ENVIRONMENT
-    resources:
-        mem_mb=2000,
-        runtime=60,
     params:
-        stage=lambda wildcards: stage(
-            (
-                "stages.held_out:estimate"
-                if wildcards.heuristic == "learned"
-                else "stages.estimate:estimate"
-            ),
-            METHODS[wildcards.heuristic].module,
-            *([FALLBACK.module] if wildcards.heuristic in PROJECTORS else []),
-        ),
-        model_stamp=lambda wildcards: MODEL_STAMP if wildcards.heuristic == "learned" else "",
+        code=lambda wildcards: code_of("estimate", wildcards.heuristic),
     script:
-        STAGE
+        "../scripts/estimate.py"
+
+
+rule estimate_learned:
+    """The same for the learned predictor, which also has a model."""
+    input:
+        builds=builds_of("levels"),
+        counts=WORK / "counts/levels/{program}",
+        model=SETTINGS.model,
+    output:
+        estimates=WORK / "estimates/levels/learned/{program}.npz",
+        timing=WORK / "estimates/levels/learned/{program}.csv",
+    log:
+        LOGS / "estimate/levels/learned/{program}.log",
+    conda:
+        ENVIRONMENT
+    params:
+        code=code_of("estimate_learned", "learned"),
+        model=MODEL_STAMP,
+    script:
+        "../scripts/estimate_learned.py"
 
 
 rule baseline:
+    """Measure the size of each level, and the time that `opt` takes to read it."""
     input:
         builds=builds_of("levels"),
     output:
@@ -56,10 +48,7 @@ rule baseline:
         LOGS / "baseline/{program}.log",
     conda:
         ENVIRONMENT
-    resources:
-        mem_mb=1000,
-        runtime=10,
     params:
-        stage=stage("stages.baseline:baseline"),
+        code=code_of("baseline"),
     script:
-        STAGE
+        "../scripts/baseline.py"

@@ -1,31 +1,25 @@
 from itertools import batched
 
-from hotorder.predict import DEFAULT_PREDICTOR
-from hotorder.project import DEFAULT_PROJECTOR
-
 GENERATED = {key: int(value) for key, value in config["generated"].items()}
 SEEDS = range(GENERATED["first_seed"], GENERATED["first_seed"] + GENERATED["count"])
 SEEDS_IN_A_JOB = 50
-TESTED = PROJECTORS[DEFAULT_PROJECTOR].module, PREDICTORS[DEFAULT_PREDICTOR].module, FALLBACK.module
 
 
 rule score_generated:
+    """Hold `project` and `refresh` against real runs, for one batch of seeds."""
     input:
-        LEARNED_MODEL,
+        model=SETTINGS.model,
     output:
         rows=r"results/generated/work/{first,\d+}-{last,\d+}.csv",
     log:
         r"results/generated/logs/{first,\d+}-{last,\d+}.log",
     conda:
         ENVIRONMENT
-    resources:
-        mem_mb=1000,
-        runtime=15,
     params:
-        stage=stage("generated.study:score", *TESTED),
-        model_stamp=MODEL_STAMP,
+        code=code_of("score_generated", DEFAULT_PROJECTOR, DEFAULT_PREDICTOR),
+        model=MODEL_STAMP,
     script:
-        STAGE
+        "../scripts/score_generated.py"
 
 
 rule generated_report:
@@ -43,16 +37,14 @@ rule generated_report:
         suite="generated",
     conda:
         ENVIRONMENT
-    resources:
-        mem_mb=1000,
-        runtime=10,
     params:
-        stage=stage("generated.study:report"),
+        code=code_of("generated_report"),
     script:
-        STAGE
+        "../scripts/generated_report.py"
 
 
 rule shrink_projections:
+    """Reduce the programs that `project` does worst on."""
     input:
         programs="results/generated/seeds.csv",
     output:
@@ -61,26 +53,30 @@ rule shrink_projections:
         "results/generated/logs/shrink_projections.log",
     conda:
         ENVIRONMENT
-    resources:
-        mem_mb=1000,
-        runtime=60,
     params:
-        stage=stage("generated.study:shrink_projections", *TESTED),
-        model_stamp=MODEL_STAMP,
+        code=code_of("shrink_projections", DEFAULT_PROJECTOR),
         worst=GENERATED["shrink"],
     script:
-        STAGE
+        "../scripts/shrink_projections.py"
 
 
-use rule shrink_projections as shrink_refreshes with:
+rule shrink_refreshes:
+    """Reduce the programs that `refresh` does worst on."""
+    input:
+        programs="results/generated/seeds.csv",
+        model=SETTINGS.model,
     output:
         folder=directory("results/generated/failures/refresh"),
     log:
         "results/generated/logs/shrink_refreshes.log",
+    conda:
+        ENVIRONMENT
     params:
-        stage=stage("generated.study:shrink_refreshes", *TESTED),
-        model_stamp=MODEL_STAMP,
+        code=code_of("shrink_refreshes", DEFAULT_PREDICTOR),
+        model=MODEL_STAMP,
         worst=GENERATED["shrink"],
+    script:
+        "../scripts/shrink_refreshes.py"
 
 
 rule generated:

@@ -3,29 +3,26 @@ TRAINING = "open" if SETTINGS.suite == "cbench" else SETTINGS.suite
 
 
 rule examples:
+    """Extract the features and the true counts of the functions of one program."""
     input:
         builds=builds_of("levels"),
         counts=WORK / "counts/levels/{program}",
     output:
-        found=WORK / "examples/{program}.npz",
+        examples=WORK / "examples/{program}.npz",
     log:
         LOGS / "examples/{program}.log",
     conda:
         ENVIRONMENT
-    resources:
-        mem_mb=2000,
-        runtime=30,
     params:
-        stage=stage("stages.learn:collect"),
+        code=code_of("examples"),
     script:
-        STAGE
+        "../scripts/examples.py"
 
 
 rule model:
+    """Train the learned predictor."""
     input:
-        found=lambda wildcards: expand(
-            rules.examples.output.found, **wildcards, program=SETTINGS.training(wildcards.suite)
-        ),
+        examples=for_programs(rules.examples.output.examples, SETTINGS.training),
     output:
         model=RESULTS / "model.ubj",
     log:
@@ -36,35 +33,47 @@ rule model:
         ENVIRONMENT
     resources:
         mem_mb=4000,
-        runtime=60,
     params:
-        stage=stage("stages.learn:train"),
+        code=code_of("model"),
         families=lambda wildcards: list(SETTINGS.training(wildcards.suite).values()),
     script:
-        STAGE
+        "../scripts/model.py"
 
 
-rule models:
+rule compare_models:
+    """Train and cross-validate each kind of model."""
     input:
-        found=lambda wildcards: expand(
-            rules.examples.output.found, **wildcards, program=SETTINGS.training(wildcards.suite)
-        ),
+        examples=for_programs(rules.examples.output.examples, SETTINGS.training),
     output:
-        **table_files("models", "The learned predictor"),
+        rows=WORK / "models.parquet",
     log:
-        LOGS / "tables/models.log",
+        LOGS / "compare_models.log",
     wildcard_constraints:
         suite="(?!cbench/)[^/]+",
     conda:
         ENVIRONMENT
     resources:
         mem_mb=4000,
-        runtime=60,
     params:
-        stage=stage("report.models:table"),
+        code=code_of("compare_models"),
         families=lambda wildcards: list(SETTINGS.training(wildcards.suite).values()),
     script:
-        STAGE
+        "../scripts/compare_models.py"
+
+
+rule models:
+    input:
+        rows=rules.compare_models.output.rows,
+    output:
+        **table_files("models", "The learned predictor"),
+    log:
+        LOGS / "tables/models.log",
+    conda:
+        ENVIRONMENT
+    params:
+        code=code_of("models"),
+    script:
+        "../scripts/models.py"
 
 
 rule train_model:

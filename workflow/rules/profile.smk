@@ -1,6 +1,7 @@
 rule profile_levels:
+    """Run each level of one program on each of its inputs, and count exactly."""
     input:
-        archives,
+        archives=archives,
         builds=builds_of("levels"),
     output:
         counts=directory(WORK / "counts/levels/{program}"),
@@ -13,16 +14,16 @@ rule profile_levels:
         mem_mb=2000,
         runtime=120,
     params:
-        stage=stage("stages.profile:profile_levels"),
+        code=code_of("profile_levels"),
         suite=location,
         limits=config["limits"],
         runs=lambda wildcards: SETTINGS.open(wildcards.suite).run_stamp(wildcards.program),
     script:
-        STAGE
+        "../scripts/profile_levels.py"
 
 
 rule some_program:
-    """Fails if every program is excluded. Whatever sums up the programs waits for it."""
+    """Fail if every program is excluded. Whatever sums up the programs waits for this."""
     input:
         counts=for_programs(rules.profile_levels.output.counts),
     output:
@@ -34,12 +35,13 @@ rule some_program:
     conda:
         ENVIRONMENT
     params:
-        stage=stage("stages.profile:require_a_program"),
+        code=code_of("some_program"),
     script:
-        STAGE
+        "../scripts/some_program.py"
 
 
 rule profile_passes:
+    """Run the builds of the single passes on the training input."""
     input:
         builds=builds_of("passes"),
         levels=rules.profile_levels.output.counts,
@@ -50,12 +52,9 @@ rule profile_passes:
     priority: 1
     conda:
         ENVIRONMENT
-    resources:
-        mem_mb=2000,
-        runtime=60,
     params:
-        stage=stage("stages.profile:profile_training"),
+        code=code_of("profile_passes"),
         suite=location,
         limits=config["limits"],
     script:
-        STAGE
+        "../scripts/profile_passes.py"

@@ -2,43 +2,39 @@ NOTEBOOKS = ["results", "one_function"]
 
 
 rule claims:
+    """Judge each claim of the thesis by this run."""
     input:
-        rules.summarize.output,
-        published=PUBLISHED,
+        **SUMMARY,
+        **PUBLISHED,
     output:
         **table_files("claims", "Claims"),
     log:
         LOGS / "tables/claims.log",
     conda:
         ENVIRONMENT
-    resources:
-        mem_mb=1000,
-        runtime=10,
     params:
-        stage=stage("report.claims:table"),
-        model=lambda wildcards: MODELS.get(wildcards.suite, ""),
-        replayed=lambda wildcards: wildcards.suite in MODELS and bool(RECORDED),
+        code=code_of("claims"),
+        model=lambda wildcards: LANGUAGE_MODELS.get(wildcards.suite, ""),
+        replayed=lambda wildcards: bool(asked(wildcards) and RECORDED),
     script:
-        STAGE
+        "../scripts/claims.py"
 
 
 rule differences:
+    """Each heuristic's lead over the thesis's best, with its interval."""
     input:
-        rules.summarize.output.totals,
-        published=PUBLISHED,
+        **PUBLISHED,
+        sums=SUMMARY["sums"],
     output:
         **table_files("differences", "Claims"),
     log:
         LOGS / "tables/differences.log",
     conda:
         ENVIRONMENT
-    resources:
-        mem_mb=1000,
-        runtime=10,
     params:
-        stage=stage("report.differences:table"),
+        code=code_of("differences"),
     script:
-        STAGE
+        "../scripts/differences.py"
 
 
 rule run_notebook:
@@ -54,12 +50,9 @@ rule run_notebook:
         LOGS / "notebooks/{name}.log",
     conda:
         ENVIRONMENT
-    resources:
-        mem_mb=2000,
-        runtime=15,
     params:
-        stage=lambda wildcards: stage(
-            "stages.notebook:execute", *imported_by(ROOT / f"notebooks/{wildcards.name}.ipynb")
-        ),
+        code=code_of("run_notebook"),
+        imports=lambda wildcards: code_digest(ROOT / f"notebooks/{wildcards.name}.ipynb"),
+        results=lambda wildcards: f"results/{wildcards.suite}",
     script:
-        STAGE
+        "../scripts/run_notebook.py"

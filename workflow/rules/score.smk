@@ -2,16 +2,16 @@ HEURISTICS = {"levels": SETTINGS.predictors + SETTINGS.projectors, "passes": SET
 
 
 rule score:
+    """Hold each heuristic's estimates for one program against the true counts."""
     input:
         builds=builds_of(),
         counts=WORK / "counts/{part}/{program}",
         estimates=lambda wildcards: expand(
             rules.estimate.output.estimates, **wildcards, heuristic=HEURISTICS[wildcards.part]
         ),
-        llm=lambda wildcards: (
-            expand(rules.llm.output.estimates, **wildcards)
-            if wildcards.suite in MODELS and wildcards.part == "levels"
-            else []
+        llm=lambda wildcards: expand(
+            rules.llm.output.estimates,
+            suite=asked(wildcards) if wildcards.part == "levels" else [],
         ),
     output:
         rows=RESULTS / "rows/{part}/{program}.parquet",
@@ -20,45 +20,37 @@ rule score:
         LOGS / "score/{part}/{program}.log",
     conda:
         ENVIRONMENT
-    resources:
-        mem_mb=2000,
-        runtime=30,
     params:
-        stage=stage("stages.score:score"),
+        code=code_of("score"),
+        heuristics=lambda wildcards: HEURISTICS[wildcards.part],
     script:
-        STAGE
+        "../scripts/score.py"
 
 
 rule summarize:
+    """Pool all programs into the summary files, from which the tables are made."""
     input:
         rules.some_program.output,
         counts=for_programs(WORK / "counts/levels/{program}"),
         pass_counts=for_programs(WORK / "counts/passes/{program}"),
         sums=for_programs([WORK / f"sums/{part}/{{program}}.csv" for part in HEURISTICS]),
-        sizes=for_programs(WORK / "sizes/{program}.csv"),
-        timings=lambda wildcards: expand(
-            rules.estimate.output.timing,
-            suite=wildcards.suite,
-            part="levels",
-            heuristic=SETTINGS.predictors + SETTINGS.projectors,
-            program=SETTINGS.programs(wildcards.suite),
+        sizes=for_programs(rules.baseline.output.sizes),
+        timings=for_programs(
+            [WORK / f"estimates/levels/{name}/{{program}}.csv" for name in HEURISTICS["levels"]]
         ),
-        published=ROOT / "config/published/programs.csv",
+        published_programs=PUBLISHED["published_programs"],
     output:
         accuracy=RESULTS / "accuracy.csv",
         timing=RESULTS / "timing.csv",
         programs=RESULTS / "programs.csv",
-        size=RESULTS / "sizes.csv",
-        totals=RESULTS / "sums.csv",
+        sizes=RESULTS / "sizes.csv",
+        sums=RESULTS / "sums.csv",
     log:
         LOGS / "summarize.log",
     conda:
         ENVIRONMENT
-    resources:
-        mem_mb=1000,
-        runtime=10,
     params:
-        stage=stage("stages.summarize:summarize"),
+        code=code_of("summarize"),
         families=lambda wildcards: SETTINGS.families(wildcards.suite),
     script:
-        STAGE
+        "../scripts/summarize.py"

@@ -1,90 +1,81 @@
-from hotorder.experiment.releases.pairs import Pairs
-from hotorder.predict import DEFAULT_PREDICTOR
-
-PAIRS = Pairs(Path(config["releases"] or ROOT / "config/releases.yaml"), ROOT / "config")
 TIMED_ROUNDS = 30
 STALE_WORK = Path("results/stale/work/{pair}")
 STALE_LOGS = Path("results/stale/logs/{pair}")
 
 
 rule release_profile:
+    """Profile one release of a pair with clang's own instrumentation."""
     input:
-        archive=PAIRS.archive(),
-        inputs=PAIRS.archive("new"),
-        driver=PAIRS.driver,
-        headers=PAIRS.headers,
+        archive=release_archive(),
+        inputs=release_archive("new"),
+        driver=release_driver,
+        headers=[*sorted(DRIVERS.glob("*.h")), ROOT / "config/suites/open/driver.h"],
     output:
         profdata=STALE_WORK / "{side,old|new}.profdata",
     log:
         STALE_LOGS / "profile_{side}.log",
     conda:
         ENVIRONMENT
-    resources:
-        mem_mb=2000,
-        runtime=15,
     params:
-        stage=stage("releases.program:profile"),
-        settings=PAIRS.settings,
+        code=code_of("release_profile"),
+        pair=release_pair,
     script:
-        STAGE
+        "../scripts/release_profile.py"
 
 
 rule release_refresh:
+    """Refresh the old release's profile, and compare the result with a fresh one."""
     input:
-        LEARNED_MODEL,
-        old=PAIRS.archive("old"),
-        new=PAIRS.archive("new"),
-        driver=PAIRS.driver,
+        old=release_archive("old"),
+        new=release_archive("new"),
+        driver=release_driver,
         stale=STALE_WORK / "old.profdata",
         fresh=STALE_WORK / "new.profdata",
+        model=SETTINGS.model,
     output:
         refreshed=STALE_WORK / "refreshed.profdata",
-        row=STALE_WORK / "overlap.json",
+        histogram=STALE_WORK / "histogram.profdata",
+        row=STALE_WORK / "overlap.parquet",
     log:
         STALE_LOGS / "refresh.log",
     conda:
         ENVIRONMENT
-    resources:
-        mem_mb=2000,
-        runtime=15,
     params:
-        stage=stage("releases.overlap:measure", PREDICTORS[DEFAULT_PREDICTOR].module),
-        model_stamp=MODEL_STAMP,
-        settings=PAIRS.settings,
+        code=code_of("release_refresh", DEFAULT_PREDICTOR),
+        model=MODEL_STAMP,
+        pair=release_pair,
     script:
-        STAGE
+        "../scripts/release_refresh.py"
 
 
 rule release_builds:
+    """Build the new release with each kind of profile."""
     input:
-        LEARNED_MODEL,
-        new=PAIRS.archive("new"),
-        driver=PAIRS.driver,
+        new=release_archive("new"),
+        driver=release_driver,
         stale=STALE_WORK / "old.profdata",
         fresh=STALE_WORK / "new.profdata",
         refreshed=rules.release_refresh.output.refreshed,
+        model=SETTINGS.model,
     output:
         builds=directory(STALE_WORK / "builds"),
     log:
         STALE_LOGS / "builds.log",
     conda:
         ENVIRONMENT
-    resources:
-        mem_mb=2000,
-        runtime=30,
     params:
-        stage=stage("releases.speed:build", PREDICTORS["learned"].module),
-        model_stamp=MODEL_STAMP,
-        settings=PAIRS.settings,
+        code=code_of("release_builds", "learned"),
+        model=MODEL_STAMP,
+        pair=release_pair,
     script:
-        STAGE
+        "../scripts/release_builds.py"
 
 
 rule release_times:
-    """Takes every core, so that no other job runs beside it."""
+    """Time those builds. It takes every core, so that no other job runs beside it."""
     input:
-        new=PAIRS.archive("new"),
-        driver=PAIRS.driver,
+        new=release_archive("new"),
+        driver=release_driver,
         builds=rules.release_builds.output.builds,
     output:
         times=STALE_WORK / "times.csv",
@@ -93,20 +84,17 @@ rule release_times:
     conda:
         ENVIRONMENT
     threads: workflow.cores
-    resources:
-        mem_mb=1000,
-        runtime=30,
     params:
-        stage=stage("releases.speed:time"),
-        settings=PAIRS.settings,
+        code=code_of("release_times"),
+        pair=release_pair,
         rounds=TIMED_ROUNDS,
     script:
-        STAGE
+        "../scripts/release_times.py"
 
 
 rule stale_overlap_report:
     input:
-        rows=expand(rules.release_refresh.output.row, pair=PAIRS.names),
+        rows=expand(rules.release_refresh.output.row, pair=PAIRS),
     output:
         **table_files("stale_overlap", "Stale profiles"),
         **figure_files("stale_overlap", "Stale profiles"),
@@ -116,18 +104,18 @@ rule stale_overlap_report:
         suite="stale",
     conda:
         ENVIRONMENT
-    resources:
-        mem_mb=1000,
-        runtime=10,
     params:
-        stage=stage("releases.report:overlap"),
+        code=code_of("stale_overlap_report"),
     script:
-        STAGE
+        "../scripts/stale_overlap_report.py"
 
 
 rule stale_speed_report:
     input:
-        times=expand(rules.release_times.output.times, pair=PAIRS.timed),
+        times=expand(
+            rules.release_times.output.times,
+            pair=[name for name in PAIRS if "test" in PAIRS[name]],
+        ),
     output:
         **table_files("stale_speed", "Stale profiles"),
         **figure_files("stale_speed", "Stale profiles"),
@@ -137,13 +125,10 @@ rule stale_speed_report:
         suite="stale",
     conda:
         ENVIRONMENT
-    resources:
-        mem_mb=1000,
-        runtime=10,
     params:
-        stage=stage("releases.report:speed"),
+        code=code_of("stale_speed_report"),
     script:
-        STAGE
+        "../scripts/stale_speed_report.py"
 
 
 rule stale_overlap:

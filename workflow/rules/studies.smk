@@ -2,6 +2,7 @@ STUDIES = "Beyond the thesis"
 
 
 rule build_carried:
+    """Give O0 its true profile as branch weights, and let `opt` carry them through O3."""
     input:
         levels=builds_of("levels"),
         counts=rules.profile_levels.output.counts,
@@ -11,23 +12,28 @@ rule build_carried:
         LOGS / "build_carried/{program}.log",
     conda:
         ENVIRONMENT
-    resources:
-        mem_mb=2000,
-        runtime=60,
     params:
-        stage=stage("studies.build:build_carried"),
+        code=code_of("build_carried"),
     script:
-        STAGE
+        "../scripts/build_carried.py"
 
 
-use rule build_carried as build_walk with:
+rule build_walk:
+    """The same one pass at a time, with a build after each pass that changes a CFG."""
+    input:
+        levels=builds_of("levels"),
+        counts=rules.profile_levels.output.counts,
     output:
         builds=directory(WORK / "builds/walk/{program}"),
         sizes=RESULTS / "rows/cfg/{program}.csv",
     log:
         LOGS / "build_walk/{program}.log",
+    conda:
+        ENVIRONMENT
     params:
-        stage=stage("studies.build:build_walk"),
+        code=code_of("build_walk"),
+    script:
+        "../scripts/build_walk.py"
 
 
 use rule profile_passes as profile_study with:
@@ -40,48 +46,74 @@ use rule profile_passes as profile_study with:
         LOGS / "profile_{study}/{program}.log",
 
 
-use rule build_carried as score_study with:
+rule score_carried:
     input:
-        builds=WORK / "builds/{study}/{program}",
-        counts=rules.profile_study.output.counts,
+        builds=rules.build_carried.output.builds,
+        counts=WORK / "counts/carried/{program}",
     output:
-        rows=RESULTS / "rows/{study,carried|walk}/{program}.parquet",
+        rows=RESULTS / "rows/carried/{program}.parquet",
     log:
-        LOGS / "score_{study}/{program}.log",
+        LOGS / "score_carried/{program}.log",
+    conda:
+        ENVIRONMENT
     params:
-        stage=lambda wildcards: stage(
-            f"studies.score:score_{wildcards.study}", *(m.module for m in PROJECTORS.values())
-        ),
+        code=code_of("score_carried", *PROJECTORS),
+    script:
+        "../scripts/score_carried.py"
 
 
-use rule build_carried as against_llvm_report with:
+rule score_walk:
+    input:
+        builds=rules.build_walk.output.builds,
+        counts=WORK / "counts/walk/{program}",
+    output:
+        rows=RESULTS / "rows/walk/{program}.parquet",
+    log:
+        LOGS / "score_walk/{program}.log",
+    conda:
+        ENVIRONMENT
+    params:
+        code=code_of("score_walk", *PROJECTORS),
+    script:
+        "../scripts/score_walk.py"
+
+
+rule against_llvm_report:
     input:
         rules.some_program.output,
-        rows=for_programs(RESULTS / "rows/carried/{program}.parquet"),
+        rows=for_programs(rules.score_carried.output.rows),
     output:
         **table_files("against_llvm", STUDIES),
         **figure_files("against_llvm", STUDIES),
     log:
         LOGS / "tables/against_llvm.log",
+    conda:
+        ENVIRONMENT
     params:
-        stage=stage("studies.report:against_llvm"),
+        code=code_of("against_llvm_report"),
+    script:
+        "../scripts/against_llvm_report.py"
 
 
-use rule build_carried as along_pipeline_report with:
+rule along_pipeline_report:
     input:
         rules.some_program.output,
-        rows=for_programs(RESULTS / "rows/walk/{program}.parquet"),
+        rows=for_programs(rules.score_walk.output.rows),
         sizes=for_programs(rules.build_walk.output.sizes),
     output:
         **table_files("along_pipeline", STUDIES),
         **figure_files("along_pipeline", STUDIES),
     log:
         LOGS / "tables/along_pipeline.log",
+    conda:
+        ENVIRONMENT
     params:
-        stage=stage("studies.report:along_pipeline"),
+        code=code_of("along_pipeline_report"),
+    script:
+        "../scripts/along_pipeline_report.py"
 
 
-use rule build_carried as cfg_changes_report with:
+rule cfg_changes_report:
     input:
         rules.some_program.output,
         sizes=for_programs(rules.build_walk.output.sizes),
@@ -90,5 +122,9 @@ use rule build_carried as cfg_changes_report with:
         **figure_files("cfg_changes", STUDIES),
     log:
         LOGS / "tables/cfg_changes.log",
+    conda:
+        ENVIRONMENT
     params:
-        stage=stage("studies.report:cfg_changes"),
+        code=code_of("cfg_changes_report"),
+    script:
+        "../scripts/cfg_changes_report.py"

@@ -1,11 +1,18 @@
 QUESTIONS = ["rq1", "rq2", "rq3", "rq4", "rq5", "rq6", "rq7"]
+SUMMARY = dict(rules.summarize.output.items())
 
 
 rule table:
+    """The table of one of the thesis's research questions."""
     input:
-        rules.summarize.output,
-        lambda wildcards: expand(rules.llm.output.answers, suite=MODELS.keys() & {wildcards.suite}),
-        published=PUBLISHED,
+        unpack(
+            lambda wildcards: {
+                "llm_answers": rules.llm.output.answers.format(suite=suite)
+                for suite in asked(wildcards)
+            }
+        ),
+        **SUMMARY,
+        **PUBLISHED,
     output:
         **table_files("{question}", "The thesis's questions"),
     log:
@@ -14,30 +21,25 @@ rule table:
         question="rq[1-7]",
     conda:
         ENVIRONMENT
-    resources:
-        mem_mb=1000,
-        runtime=10,
     params:
-        stage=stage("report.questions:table"),
-        model=lambda wildcards: MODELS.get(wildcards.suite, ""),
+        code=code_of("table"),
+        model=lambda wildcards: LANGUAGE_MODELS.get(wildcards.suite, ""),
     script:
-        STAGE
+        "../scripts/table.py"
 
 
 rule per_pass:
+    """The thesis's Figure 5.1."""
     input:
-        accuracy=rules.summarize.output.accuracy,
-        published=PUBLISHED,
+        **PUBLISHED,
+        accuracy=SUMMARY["accuracy"],
     output:
         **figure_files("per_pass", "The thesis's questions"),
     log:
         LOGS / "figures/per_pass.log",
     conda:
         ENVIRONMENT
-    resources:
-        mem_mb=1000,
-        runtime=10,
     params:
-        stage=stage("report.per_pass:figure"),
+        code=code_of("per_pass"),
     script:
-        STAGE
+        "../scripts/per_pass.py"

@@ -24,6 +24,11 @@ def add_output(parser: argparse.ArgumentParser, metavar: str) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, metavar=metavar)
 
 
+def add_model(parser: argparse.ArgumentParser) -> None:
+    about = "a model for `learned` (default: $HOTORDER_MODEL, or else the shipped one)"
+    parser.add_argument("--model", type=Path, metavar="FILE", help=about)
+
+
 def add_flags(parser: argparse.ArgumentParser, option: str, purpose: str) -> None:
     parser.add_argument(
         option, type=shlex.split, action="extend", default=[], metavar='"…"', help=purpose

@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from hotorder import api
-from hotorder.cli.parsing import AddCommand, add_flags, add_output
+from hotorder.cli.parsing import AddCommand, add_flags, add_model, add_output
 from hotorder.llvm.build import LEVELS
 from hotorder.predict import DEFAULT_PREDICTOR, PREDICTORS
 from hotorder.project import DEFAULT_PROJECTOR, PROJECTORS
@@ -30,6 +30,7 @@ def register(command: AddCommand) -> None:
     parser.add_argument(
         "--method", choices=PREDICTORS, default=DEFAULT_PREDICTOR, help="default: %(default)s"
     )
+    add_model(parser)
     add_output(parser, "P.json")
 
     parser = command(project)
@@ -60,7 +61,7 @@ def profile(options: Namespace) -> int:
 
 def predict(options: Namespace) -> None:
     """Estimate a profile from the IR alone."""
-    api.save(api.predict(options.module, options.method), options.output)
+    api.save(api.predict(options.module, options.method, options.model), options.output)
 
 
 def project(options: Namespace) -> None:

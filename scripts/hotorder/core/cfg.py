@@ -71,6 +71,8 @@ class File(NamedTuple):
 
     name: str = ""
     checksum: str = ""
+    path: str = ""
+    """Where it was read from: `name` under the folder of the compilation."""
 
 
 @dataclass(eq=False, slots=True)
@@ -105,7 +107,7 @@ class Instruction(NamedTuple):
     operands: tuple[str, ...]
 
 
-class Comparison(NamedTuple):
+class BranchTest(NamedTuple):
     """A branch takes its first successor when `x RELATION bound` has the truth value `holds`."""
 
     relation: str
@@ -113,6 +115,14 @@ class Comparison(NamedTuple):
     bound: int | None
     """None if it is no constant."""
     holds: bool
+
+
+class CallSite(NamedTuple):
+    """A call instruction, by its block and its position in that block."""
+
+    block: int
+    position: int
+    callee: str
 
 
 class Stride(NamedTuple):
@@ -138,6 +148,7 @@ class Detail(Flag):
     CALLS = auto()
     COMPARISONS = auto()
     STRIDES = auto()
+    EXIT_COUNTS = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,12 +169,15 @@ class Function(Graph):
     text: str = ""
     cases: Sequence[Mapping[int, int]] = ()
     """For a block that switches on a value or tests it for equality, where each constant leads."""
-    calls: Sequence[Mapping[int, str]] = ()
-    """For each block, the callee of each direct call, by its position."""
-    comparisons: Mapping[int, Comparison] = field(default_factory=dict)
+    calls: Sequence[CallSite] = ()
+    """The direct calls. One through an alias names the function behind it."""
+    comparisons: Mapping[int, BranchTest] = field(default_factory=dict)
     """For a block that branches on an integer comparison."""
     strides: Mapping[int, Stride] = field(default_factory=dict)
     """For each block that ends in a conditional `br`."""
+    exit_counts: Mapping[tuple[int, int | None], int] = field(default_factory=dict)
+    """How often a loop goes round before an exit is taken, where scalar evolution finds that to be
+    a constant. The key is the header and the exiting block, or None if the loop has only one."""
     parameters: Sequence[Instruction] = ()
     """Each as an instruction whose opcode is `parameter`."""
     labels: Sequence[Sequence[Sequence[int]]] = ()

@@ -1,6 +1,8 @@
 """What the registries of predictors and projectors hold."""
 
 import pkgutil
+from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from hotorder.core.cfg import Detail
@@ -16,10 +18,13 @@ class Method(NamedTuple):
     """Whether the thesis lacks it."""
     contexts: bool = False
     """Whether a projector is given calling contexts and trip counts beside the edge counts."""
+    model: Path | None = None
+    """The file that a learned predictor is to use in the place of its default model."""
 
     @property
     def module(self) -> str:
         return self.address.partition(":")[0]
 
     def load(self) -> Any:
-        return pkgutil.resolve_name(self.address)
+        function = pkgutil.resolve_name(self.address)
+        return partial(function, model=self.model) if self.model else function

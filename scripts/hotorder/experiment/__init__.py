@@ -1,1 +1,1 @@
-"""The experiment: suites, one driver for each stage of the workflow, tables and figures."""
+"""The experiment: its suites, the stages that the rules run, and the studies beyond the thesis."""

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from hotorder.core import profile_file
 from hotorder.core.cfg import Graph
 from hotorder.core.profile import Profiles, Scope, align
-from hotorder.llvm.layout import to_profiles
+from hotorder.llvm.layout import to_arrays, to_profiles
 
 
 class Cell(NamedTuple):
@@ -24,7 +24,7 @@ class Cell(NamedTuple):
 
 
 @dataclass
-class Record:
+class IndexedFolder:
     """A folder whose `index.json` holds the fields."""
 
     folder: Path
@@ -40,7 +40,7 @@ class Record:
 
 
 @dataclass
-class Builds(Record):
+class Builds(IndexedFolder):
     """Builds of one program. Their files are named by content, so identical IR is there once."""
 
     digests: dict[str, str] = field(default_factory=dict)
@@ -56,7 +56,7 @@ class Builds(Record):
 
 
 @dataclass
-class Counts(Record):
+class Counts(IndexedFolder):
     """The true counts of one program: for each build in `digests`, a row for each of `inputs`.
 
     The first input is the training input.
@@ -92,13 +92,8 @@ class Counts(Record):
 
     def blocks(self, build: str, graphs: Mapping[str, Graph]) -> NDArray[np.int64]:
         """For each input, the counts of all blocks of the module in order."""
-        entered, start = [], 0
-        for graph in graphs.values():
-            entered += [start, *(start + target for _, target in graph.edges)]
-            start += len(graph)
-        counts = np.zeros((start, len(self.inputs)), dtype=np.int64)
-        np.add.at(counts, entered, self.counters(build).T)
-        return counts.T
+        functions = to_arrays(graphs, self.counters(build)).values()
+        return np.hstack([function.blocks for function in functions])
 
 
 type Estimates = dict[Cell, NDArray[np.float64]]

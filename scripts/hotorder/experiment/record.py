@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from hotorder.core.files import write_text
+from hotorder.experiment.code_digest import PACKAGE
 from hotorder.llvm import tools
 
 FORMAT = 1
 RESULTS = ("*.csv", "tables/*", "figures/*")
-PACKAGE = Path(__file__).parents[1]
 
 
 def leave_record(folder: Path, experiment: dict[str, Any]) -> None:

@@ -23,7 +23,7 @@ ENVIRONMENT = {"PATH": os.defpath, "LC_ALL": "C", "TZ": "UTC"}
 type Counters = NDArray[np.int64]
 
 
-class Outcome(NamedTuple):
+class Observed(NamedTuple):
     counters: Counters
     outputs: dict[str, str]
     """The digest of the standard output and of each file left in the folder."""
@@ -31,7 +31,7 @@ class Outcome(NamedTuple):
 
 def run_once(
     builds: Builds, build: str, run: Run, limits: Limits, repeat: int = 1, shifted: bool = False
-) -> Outcome:
+) -> Observed:
     """`shifted` moves the stack, which shows up output that hangs on addresses."""
     require_limits(limits)
     size = builds.counter_bytes[builds.digests[build]]
@@ -69,7 +69,7 @@ def run_once(
         (folder / "a.out").unlink(missing_ok=True)
         left = {str(f.relative_to(folder)): f for f in folder.rglob("*") if not f.is_symlink()}
         outputs = {name: digest_of(f) for name, f in left.items() if f.is_file()}
-        return Outcome(counters, outputs | {printed.name: digest_of(printed)})
+        return Observed(counters, outputs | {printed.name: digest_of(printed)})
 
 
 def at_repeat(

@@ -1,19 +1,17 @@
-"""What the Snakefile asks before any job runs: which suite, which programs, what has changed."""
+"""What the Snakefile asks before any job runs: which suite, programs and heuristics to use."""
 
-import hashlib
 import re
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-import grimp
-
 from hotorder.core.errors import HotorderError
 from hotorder.experiment.dependencies import portable
-from hotorder.experiment.documents import check, read_yaml
 from hotorder.experiment.suites import open_suite
+from hotorder.experiment.suites.program import Suite
+from hotorder.experiment.yaml_files import check, read_yaml
 from hotorder.llvm import tools
-from hotorder.predict import PREDICTORS
+from hotorder.predict import PREDICTORS, SHIPPED_MODEL
 from hotorder.project import PROJECTORS
 
 FETCHED_CBENCH = "resources/cBench"
@@ -21,16 +19,15 @@ THESIS_LLVM = "18.1.8"
 RESERVED = {"benchmark", "generated", "reference", "stale"}
 """The folders of results/ that are no suite's."""
 PLACEHOLDER = re.compile(r"[{}]|<[a-z][a-z0-9_]*>")
-REGISTRIES = {"hotorder.predict", "hotorder.project"}
 
 
 class Settings:
     """The checked configuration. `root` is the folder of the Snakefile.
 
-    A run that is `fetching` cBench needs no copy of it yet.
+    A suite is opened only when a job asks about it, so `fetch_cbench` needs no copy of cBench.
     """
 
-    def __init__(self, config: dict[str, Any], root: Path, fetching: bool = False) -> None:
+    def __init__(self, config: dict[str, Any], root: Path) -> None:
         check(config, root / "workflow/schemas/config.schema.yaml", "config")
         self._config = config
         self.limits = {name: int(value) for name, value in config["limits"].items()}
@@ -40,17 +37,9 @@ class Settings:
         self.suite: str = config["suite"] or ("cbench" if present else "open")
         if self.suite not in self._locations:
             self.suite = self._add_manifest(Path(self.suite).expanduser())
-        if self.suite == "cbench" and not self._locations["cbench"].is_dir() and not fetching:
-            raise HotorderError(
-                f"there is no folder {self._locations['cbench']}; name your copy of cBench with "
-                "--config cbench=DIR, or run `snakemake fetch_cbench`"
-            )
-        self.open = cache(lambda suite: open_suite(self._locations[suite]))
+        self.open = cache(self._open)
         self.build_stamp = cache(lambda suite, program: self.open(suite).build_stamp(program))
-        if not fetching:
-            _chosen("programs", config["programs"], self.open(self.suite).programs)
-            for name in filter(PLACEHOLDER.search, [self.suite, *self.open(self.suite).programs]):
-                raise HotorderError(f"rename {name!r}: Snakemake would take it for a pattern")
+        self.model = Path(portable(Path(config["learned_model"] or SHIPPED_MODEL).expanduser()))
         heuristics = _chosen("heuristics", config["heuristics"], [*PREDICTORS, *PROJECTORS])
         self.predictors = [name for name in heuristics if name in PREDICTORS]
         self.projectors = [name for name in heuristics if name in PROJECTORS]
@@ -64,17 +53,16 @@ class Settings:
         return portable(self._locations[suite])
 
     def programs(self, suite: str) -> list[str]:
-        chosen = self._config["programs"] if suite == self.suite else []
-        return list(dict.fromkeys(chosen or self.open(suite).selection))
+        default = self.open(suite).selection
+        return list(dict.fromkeys(self._selected(suite) or default))
 
     def families(self, suite: str) -> dict[str, str]:
         return {program: self.open(suite).family(program) for program in self.programs(suite)}
 
     def training(self, suite: str) -> dict[str, str]:
         """The family of each program to train on, those outside the default selection too."""
-        chosen = self._config["programs"] if suite == self.suite else []
-        programs = self.open(suite).programs
-        return {p: self.open(suite).family(p) for p in programs if p in (chosen or programs)}
+        chosen = _chosen("programs", self._selected(suite), self.open(suite).programs)
+        return {program: self.open(suite).family(program) for program in chosen}
 
     def describe(self, suite: str) -> dict[str, Any]:
         """The choices and the checksums behind a suite's results, with no path of this machine."""
@@ -101,6 +89,21 @@ class Settings:
         stamp = self.build_stamp(suite, program)
         return next(p for p in self.open(suite).programs if self.build_stamp(suite, p) == stamp)
 
+    def _open(self, name: str) -> Suite:
+        if name == "cbench" and not self._locations[name].is_dir():
+            raise HotorderError(
+                f"there is no folder {self._locations[name]}; name your copy of cBench with "
+                "--config cbench=DIR, or run `snakemake fetch_cbench`"
+            )
+        suite = open_suite(self._locations[name])
+        _chosen("programs", self._selected(name), suite.programs)
+        for word in filter(PLACEHOLDER.search, [name, *suite.programs]):
+            raise HotorderError(f"rename {word!r}: Snakemake would take it for a pattern")
+        return suite
+
+    def _selected(self, suite: str) -> list[str]:
+        return list(self._config["programs"]) if suite == self.suite else []
+
     def _add_manifest(self, path: Path) -> str:
         if not path.is_file():
             known = ", ".join(sorted(self._locations))
@@ -123,43 +126,3 @@ def _chosen(key: str, names: list[str], known: list[str]) -> list[str]:
     if unknown := [name for name in names if name not in known]:
         raise HotorderError(f"config: {key}: {unknown[0]!r} is not one of {', '.join(known)}")
     return [name for name in known if name in names or not names]
-
-
-def stage(address: str, *more: str) -> str:
-    """A stage's `module:function`, then a digest of LLVM's version and of the code it runs.
-
-    Snakemake sees no change in an imported module, but it does rerun a job whose params changed.
-    `more` names modules that the stage loads by name.
-    """
-    return f"{address} {_digest('hotorder.experiment.' + address.partition(':')[0], *more)}"
-
-
-def imported_by(notebook: Path) -> list[str]:
-    """The modules of hotorder that a notebook imports."""
-    found = re.findall(r"from (hotorder[\w.]*) import ([\w, ]+)", notebook.read_text())
-    names = {f"{parent}.{name.strip()}" for parent, listed in found for name in listed.split(",")}
-    return sorted({*names, *dict(found)} & _imports().modules)
-
-
-@cache
-def _digest(*modules: str) -> str:
-    used = set(modules).union(*map(_imports().find_upstream_modules, modules)) - REGISTRIES
-    digest = hashlib.sha1(tools.version().encode())
-    # Of the registries, only the entries of these modules count.
-    methods = [*PREDICTORS.values(), *PROJECTORS.values()]
-    digest.update(repr([method for method in methods if method.module in used]).encode())
-    for module in sorted(used):
-        source = _package().joinpath(*module.split(".")[1:])
-        source = source / "__init__.py" if source.is_dir() else source.with_suffix(".py")
-        for path in sorted(source.parent.glob(f"{source.stem}.*")):  # and its data files
-            digest.update(path.read_bytes())
-    return digest.hexdigest()[:12]
-
-
-@cache
-def _imports() -> grimp.ImportGraph:
-    return grimp.build_graph("hotorder", cache_dir=None)
-
-
-def _package() -> Path:
-    return Path(__file__).parents[1]

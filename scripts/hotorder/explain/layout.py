@@ -16,7 +16,7 @@ _INCH = 72
 type Point = tuple[int, int]
 
 
-class Layout(NamedTuple):
+class Drawing(NamedTuple):
     width: int
     height: int
     centres: dict[int, Point]
@@ -24,7 +24,7 @@ class Layout(NamedTuple):
     """The control points of each edge's cubic Bézier curves, from source to target."""
 
 
-def lay_out(graphs: Sequence[Graph]) -> list[Layout]:
+def lay_out(graphs: Sequence[Graph]) -> list[Drawing]:
     if not graphs:
         return []
     script = "\n".join(line for graph in graphs for line in _dot(graph))
@@ -39,7 +39,7 @@ def lay_out(graphs: Sequence[Graph]) -> list[Layout]:
     layouts = []
     for kind, *words in map(str.split, done.stdout.replace("\\\n", "").splitlines()):
         if kind == "graph":
-            layouts.append(Layout(*_points(words[1:3])[0], {}, {}))
+            layouts.append(Drawing(*_points(words[1:3])[0], {}, {}))
         elif kind == "node":
             layouts[-1].centres[int(words[0])] = _points(words[1:3])[0]
         elif kind == "edge":

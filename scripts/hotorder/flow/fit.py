@@ -1,10 +1,10 @@
-"""The conserved flow that fits weighted linear claims best, as a linear program on GLOP."""
+"""The conserved flow that fits soft constraints best, as a linear program on GLOP."""
 
 import logging
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from math import floor, inf
-from typing import Any, NamedTuple
+from typing import Any
 
 from ortools.linear_solver.python.model_builder_helper import (
     ModelBuilderHelper,
@@ -15,16 +15,17 @@ from ortools.linear_solver.python.model_builder_helper import (
 from hotorder.core.cfg import Edge, Graph
 from hotorder.core.loops import find_loops
 from hotorder.core.profile import Profile
+from hotorder.flow.constraints import SoftConstraint
 from hotorder.flow.islands import join_islands
 from hotorder.flow.repair import repair
 
 MOST_BLOCKS = 20_000
 """The simplex method is not linear, so larger graphs are left to `repair`."""
 OUTLIER = 0.2
-"""A claim that misses by more than this share of its total is taken to be false."""
+"""A constraint that misses by more than this share of its total is taken to be false."""
 ISLAND_ROUNDS = 4
 FORBIDDEN = 1e12
-"""The weight of a row that no claim may overrule."""
+"""The weight of a row that no constraint may overrule."""
 LARGEST = 2**22
 """GLOP's tolerances are absolute, so larger totals are solved in larger units."""
 GLOP = "change_status_to_imprecise:false use_dual_simplex:true"
@@ -34,43 +35,36 @@ PRESOLVED = 2000
 log = logging.getLogger(__name__)
 
 
-class Claim(NamedTuple):
-    """A sum over blocks and edges should come to `total`. Each unit missed costs `weight`."""
-
-    terms: Mapping[Any, float]
-    """The coefficient of each block and edge."""
-    total: float
-    weight: float
-    lean: float = 0
-    """Between -1 and 1. Falling short costs that share less, and going over that share more."""
+type LinearSum = tuple[tuple[int, float], ...]
+type Equations = dict[tuple[LinearSum, float], list[float]]
+"""For each equation `sum = total` over the variables, the cost of a unit too few and too many."""
 
 
-type Terms = tuple[tuple[int, float], ...]
-type Rows = dict[tuple[Terms, float], list[float]]
-"""For each equation over the variables, the cost of falling short and of going over."""
+def fit(graph: Graph, constraints: Sequence[SoftConstraint], parts: int = 1) -> Profile:
+    """Minimize the weighted sum of absolute errors, so that a false constraint is outvoted.
 
-
-def fit(graph: Graph, claims: Sequence[Claim], parts: int = 1) -> Profile:
-    """Absolute errors are summed, so claims vote: a false one is overruled, not averaged in.
+    The program is solved again without the constraints that it missed by far, and again while
+    some loop runs without being entered.
 
     Counts are multiples of 1 / `parts`. With a power of two they are conserved exactly.
 
     >>> diamond = Graph("f", ("top", "left", "right", "end"), ((1, 2), (3,), (3,), ()))
-    >>> fit(diamond, [Claim({0: 1}, 10, 2), Claim({3: 1}, 500, 1), Claim({1: 1}, 7, 1)]).blocks
+    >>> said = [({0: 1}, 10, 2), ({3: 1}, 500, 1), ({1: 1}, 7, 1)]
+    >>> fit(diamond, [SoftConstraint(*each) for each in said]).blocks
     [10, 7, 3, 10]
     """
     variable = _variables(graph)
-    rows: Rows = defaultdict(lambda: [0, 0])
-    for terms, total, weight, lean in claims:
+    rows: Equations = defaultdict(lambda: [0, 0])
+    for terms, total, weight, skew in constraints:
         costs = rows[_merged(terms, variable), total]
-        costs[0] += weight * (1 - lean)
-        costs[1] += weight * (1 + lean)
+        costs[0] += weight * (1 - skew)
+        costs[1] += weight * (1 + skew)
     if len(graph) > MOST_BLOCKS or not (values := _solve(graph, variable, rows)):
         why = (
             f"has over {MOST_BLOCKS:,} blocks" if len(graph) > MOST_BLOCKS else "defeats the solver"
         )
         log.warning("%r %s, so only the counts of single blocks are used", graph.name, why)
-        return repair(graph, _strongest(claims), {})
+        return repair(graph, _strongest(constraints), {})
     credible = {row: costs for row, costs in rows.items() if _fits(*row, values)}
     if len(credible) < len(rows):
         values = _solve(graph, variable, credible) or values
@@ -114,14 +108,14 @@ def _may_end(graph: Graph, block: int) -> bool:
     return block in graph.exits and find_loops(graph).depth(block) > 0
 
 
-def _merged(terms: Mapping[Any, float], variable: Mapping[int | Edge, int]) -> Terms:
+def _merged(terms: Mapping[Any, float], variable: Mapping[int | Edge, int]) -> LinearSum:
     merged: dict[int, float] = {}
     for item, coefficient in terms.items():
         merged[variable[item]] = merged.get(variable[item], 0) + coefficient
     return tuple(merged.items())
 
 
-def _solve(graph: Graph, variable: Mapping[int | Edge, int], rows: Rows) -> list[float]:
+def _solve(graph: Graph, variable: Mapping[int | Edge, int], rows: Equations) -> list[float]:
     """The value of each variable, or nothing if rounding errors make the solver go in circles."""
     unit = 2 ** int(max((total for _, total in rows), default=0) / LARGEST).bit_length()
     model, size = ModelBuilderHelper(), max(variable.values()) + 1
@@ -161,9 +155,9 @@ def _solve(graph: Graph, variable: Mapping[int | Edge, int], rows: Rows) -> list
     return [max(value, 0) * unit for value in solver.variable_values().tolist()[:size]]
 
 
-def _islands(graph: Graph, variable: Mapping[int | Edge, int], values: list[float]) -> Rows:
-    """Flow may circle in a loop that it never enters. These rows make it pay for the way in."""
-    rows: Rows = {}
+def _islands(graph: Graph, variable: Mapping[int | Edge, int], values: list[float]) -> Equations:
+    """Flow may circle in a loop that it never enters. These rows tie it to the entry edges."""
+    rows: Equations = {}
     forest = find_loops(graph)
     irreducible = forest.irreducible(graph)
     for loop in (loop for loop in forest.loops if loop not in irreducible):
@@ -176,15 +170,15 @@ def _islands(graph: Graph, variable: Mapping[int | Edge, int], values: list[floa
     return rows
 
 
-def _fits(terms: Terms, total: float, values: list[float]) -> bool:
+def _fits(terms: LinearSum, total: float, values: list[float]) -> bool:
     reached = sum(coefficient * values[number] for number, coefficient in terms)
     return not total or abs(reached - total) <= OUTLIER * total
 
 
-def _strongest(claims: Iterable[Claim]) -> dict[int, float]:
-    """For each block the count with the most weight among the claims about that block alone."""
+def _strongest(constraints: Iterable[SoftConstraint]) -> dict[int, float]:
+    """For each block, the count with the most weight among constraints on that block alone."""
     votes: dict[tuple[int, float], float] = defaultdict(float)
-    for terms, total, weight, _ in claims:
+    for terms, total, weight, _ in constraints:
         (item, coefficient), *others = terms.items()
         if isinstance(item, int) and not others:
             votes[item, total / coefficient] += weight

@@ -1,10 +1,9 @@
-"""Joining flow that circles with no way in: the thesis's Algorithm 14."""
+"""Connecting islands, which are cycles of flow that no flow enters: the thesis's Algorithm 14."""
 
-import heapq
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
-from hotorder.core.cfg import Edge, reachable
+from hotorder.core.cfg import reachable
 from hotorder.core.profile import Profile
 
 
@@ -29,37 +28,33 @@ def join_islands(profile: Profile) -> Profile:
     if not islands:
         return profile
 
-    def length(edge: Edge) -> float:
-        return 1 + 1 / edges[edge] if edges[edge] else len(graph) * 2
-
-    way_in = _shortest_paths([0], graph.successors, lambda u, v: length((u, v)))
-    way_out = _shortest_paths(graph.exits, graph.predecessors, lambda v, u: length((u, v)))
-    for block, before, calls in _carry(way_in, islands):
+    cold = len(graph) * 2  # longer than any path of edges that ran
+    lengths = [(u, v, 1 + 1 / edges[u, v] if edges[u, v] else cold) for u, v in graph.edges]
+    from_entry = _shortest_paths([0], lengths)
+    to_exit = _shortest_paths(graph.exits, [(v, u, length) for u, v, length in lengths])
+    for block, before, calls in _carry(from_entry, islands):
         edges[before, block] += calls
-    for block, after, calls in _carry(way_out, islands):
+    for block, after, calls in _carry(to_exit, islands):
         edges[block, after] += calls
     return Profile.of_edges(graph, profile.blocks[0] + len(islands), edges)
 
 
 def _shortest_paths(
-    roots: Iterable[int], neighbours: Sequence[Sequence[int]], length: Callable[[int, int], float]
+    roots: Iterable[int], edges: Iterable[tuple[int, int, float]]
 ) -> dict[int, int]:
-    """Dijkstra's tree: each block's next step towards a root (itself for one), nearest first."""
-    tree: dict[int, int] = {}
-    queue = [(0.0, root, root) for root in sorted(roots)]
-    while queue:
-        distance, block, parent = heapq.heappop(queue)
-        if block not in tree:
-            tree[block] = parent
-            for other in neighbours[block]:
-                heapq.heappush(queue, (distance + length(block, other), other, block))
-    return tree
+    """Each block's next step towards the nearest root, or -1 for a root. Near ones come first."""
+    import networkx as nx
+
+    network = nx.DiGraph()
+    network.add_weighted_edges_from([*((-1, root, 0) for root in roots), *edges])
+    parents, distances = nx.dijkstra_predecessor_and_distance(network, -1)
+    return {block: min(parents[block]) for block in distances if block >= 0}
 
 
 def _carry(tree: dict[int, int], loads: Counter[int]) -> Iterator[tuple[int, int, int]]:
-    """Move all loads to the roots in one pass: each block, its parent, and what passes."""
+    """Each edge of the tree, from a block to its parent, with the calls that have to cross it."""
     loads = loads.copy()
     for block, parent in reversed(tree.items()):
-        if block != parent and loads[block]:
+        if parent >= 0 and loads[block]:
             loads[parent] += loads[block]
             yield block, parent, loads[block]

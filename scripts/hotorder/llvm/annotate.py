@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import accumulate
 from operator import neg
 from pathlib import Path
@@ -48,8 +49,7 @@ def annotate(module: Path, profiles: Profiles, output: Path) -> None:
             raise HotorderError(f"{module} already carries a profile; annotate a build without one")
         context = c.LLVMGetModuleContext(ir)
 
-        def kind(name: str) -> int:
-            return int(c.LLVMGetMDKindIDInContext(context, name.encode(), len(name)))
+        kind = partial(capi.metadata_kind, ir)
 
         def attach(block: Handle, name: str, item: _Metadata) -> None:
             node = c.LLVMMetadataAsValue(context, _metadata(context, item))

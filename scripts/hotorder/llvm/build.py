@@ -2,13 +2,17 @@
 
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
+from hotorder.core.errors import HotorderError
 from hotorder.core.files import replacing
-from hotorder.llvm import tools
+from hotorder.llvm import clang, tools
+from hotorder.llvm.compile_commands import Command
+from hotorder.llvm.cxx_modules import Modules
+from hotorder.llvm.symbols import strong_symbols
 
 OWN_STRINGS = ("-isystem", str(Path(__file__).with_name("include")))
 """Puts the code of std::string into the module; the header there says why."""
@@ -35,48 +39,58 @@ NAMING = ("mem2reg", "instnamer")
 CANONICAL = ("loop-simplify", "break-crit-edges")
 
 
-class Unit(NamedTuple):
-    """A file to compile, with its flags."""
-
-    source: Path
-    flags: Sequence[str] = ()
-
-
 def link(
-    units: Sequence[Unit],
-    flags: Sequence[str],
-    passes: Sequence[str],
-    output: Path,
-    cwd: Path | None = None,
+    commands: Sequence[Command], level: str, passes: Sequence[str], output: Path, jobs: int = 1
 ) -> None:
-    """Compile each unit with `flags`, link the results and run `passes` on the whole."""
-    with tempfile.TemporaryDirectory() as folder:
-        parts = [Path(folder, f"{number}.bc") for number in range(len(units))]
-        for unit, part in zip(units, parts, strict=True):
-            tools.run("clang", *arguments(unit, flags), "-c", "-emit-llvm", "-o", part, cwd=cwd)
-        join(parts, passes, output)
+    """Compile each command at `level`, link the results and run `passes` on the whole."""
+    commands = [at_level(command, level) for command in commands]
+    with tempfile.TemporaryDirectory(prefix="hotorder-") as folder:
+        modules = Modules(commands, [], Path(folder))
 
+        def compile_to(part: Path, command: Command) -> tuple[Path, Path]:
+            clang.run(modules.resolved(command), "-c", "-emit-llvm", "-o", str(part))
+            return command.source, part
 
-def join(parts: Sequence[Path], passes: Sequence[str], output: Path) -> None:
-    """Link modules and run `passes` on the whole."""
-    with tempfile.TemporaryDirectory() as folder:
-        linked = Path(folder, "linked.bc")
-        tools.run("llvm-link", *parts, "-o", linked)
+        parts = (Path(folder, f"{number}.bc") for number in range(len(commands)))
+        with ThreadPoolExecutor(jobs) as pool:
+            chosen = _one_program(list(pool.map(compile_to, parts, commands)))
+        tools.run("llvm-link", *chosen, "-o", linked := Path(folder, "linked.bc"))
         optimize(linked, passes, output)
 
 
-def arguments(unit: Unit, flags: Sequence[str]) -> list[str]:
-    """What clang is given for `unit`, but for the action and the output."""
-    own, words = [], iter(unit.flags)
+def at_level(command: Command, level: str) -> Command:
+    """The command with the flags of `level` and of our line tables in the place of its own."""
+    own, words = [], iter(command.flags)
     for word in words:
         option = [word, *islice(words, word.startswith("-X"))]
         own += [] if _OURS_TO_SET.match(option[-1]) else option
-    source = f"./{unit.source}" if str(unit.source)[0] in "-@" else str(unit.source)
     headers = ["-idirafter", str(tools.library_folder().parent / "include")]
-    return [*OLD_C, *own, *flags, *LINE_TABLES, "-w", *headers, source]
+    return command._replace(flags=(*OLD_C, *own, *LEVELS[level], *LINE_TABLES, "-w", *headers))
 
 
 def optimize(module: Path, passes: Sequence[str], output: Path) -> None:
     """Run a pipeline of `opt` passes."""
     with replacing(output) as draft:
         tools.run("opt", f"-passes=module({','.join(passes)})", module.absolute(), "-o", draft)
+
+
+def _one_program(compiled: Iterable[tuple[Path, Path]]) -> list[Path]:
+    """The bitcode to link, given each part's source. Two that define one symbol are refused.
+
+    A build often compiles a file twice, for a static and a shared library. If both parts define
+    the same symbols, the first is taken.
+    """
+    chosen: dict[tuple[Path, frozenset[str]], Path] = {}
+    owners: dict[str, Path] = {}
+    for source, part in compiled:
+        symbols = strong_symbols(part)
+        if chosen.setdefault((source, symbols), part) != part:
+            continue
+        if shared := owners.keys() & symbols:
+            symbol = "main" if "main" in shared else min(shared)
+            raise HotorderError(
+                f"{owners[symbol]} and {source} both define {symbol}, so they are not one program; "
+                "give only the sources, or the database entries, of the program that you want"
+            )
+        owners |= dict.fromkeys(symbols, source)
+    return list(chosen.values())

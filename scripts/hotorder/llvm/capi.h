@@ -119,6 +119,8 @@ Ref LLVMGetModuleFlag(Ref module, const char *key, size_t size);
 void LLVMAddModuleFlag(Ref module, int behavior, const char *key, size_t size, Ref metadata);
 
 /* Reading clang's counters and the source lines behind them */
+Ref LLVMGetInstructionParent(Ref instruction);
+Ref LLVMGetBasicBlockParent(Ref block);
 Ref LLVMGetInitializer(Ref global);
 const char *LLVMGetAsString(Ref constant, size_t *size);
 int LLVMGetLinkage(Ref global);
@@ -134,7 +136,6 @@ Ref LLVMGetNextGlobal(Ref global);
 
 enum { LLVMLinkOnceAnyLinkage = 2, LLVMLinkOnceODRLinkage = 3, LLVMAvailableExternallyLinkage = 1 };
 enum { LLVMExternalLinkage = 0, LLVMInternalLinkage = 8, LLVMPrivateLinkage = 9 };
-enum { LLVMInternalLinkage = 8, LLVMPrivateLinkage = 9 };
 enum { LLVMIntEQ = 32 };
 enum { LLVMReturnStatusAction = 2 };
 enum { LLVMModuleFlagBehaviorError = 0 };

@@ -94,10 +94,16 @@ def chain(first: Handle, following: Callable[[Handle], Handle]) -> list[Handle]:
     return items
 
 
+def functions(module: Handle) -> list[Handle]:
+    return chain(library().LLVMGetFirstFunction(module), library().LLVMGetNextFunction)
+
+
 def definitions(module: Handle) -> list[Handle]:
-    c = library()
-    functions = chain(c.LLVMGetFirstFunction(module), c.LLVMGetNextFunction)
-    return [function for function in functions if not c.LLVMIsDeclaration(function)]
+    return [function for function in functions(module) if not library().LLVMIsDeclaration(function)]
+
+
+def variables(module: Handle) -> list[Handle]:
+    return chain(library().LLVMGetFirstGlobal(module), library().LLVMGetNextGlobal)
 
 
 def blocks_of(function: Handle) -> list[Handle]:
@@ -115,10 +121,33 @@ def targets_of(block: Handle) -> list[Handle]:
 def case_values(switch: Handle) -> list[Handle]:
     """The constant for each successor after the default. Before LLVM 22 they were operands."""
     c = library()
-    ways = range(1, c.LLVMGetNumSuccessors(switch))
-    if c.LLVMGetNumOperands(switch) > len(ways) + 2:
-        return [c.LLVMGetOperand(switch, 2 * way) for way in ways]
-    return [c.LLVMGetSwitchCaseValue(switch, way) for way in ways]
+    numbers = range(1, c.LLVMGetNumSuccessors(switch))
+    if c.LLVMGetNumOperands(switch) > len(numbers) + 2:
+        return [c.LLVMGetOperand(switch, 2 * number) for number in numbers]
+    return [c.LLVMGetSwitchCaseValue(switch, number) for number in numbers]
+
+
+def operands(user: Handle) -> list[Handle]:
+    c = library()
+    return [c.LLVMGetOperand(user, i) for i in range(c.LLVMGetNumOperands(user))]
+
+
+def users(value: Handle) -> list[Handle]:
+    c = library()
+    return [c.LLVMGetUser(use) for use in chain(c.LLVMGetFirstUse(value), c.LLVMGetNextUse)]
+
+
+def integer(value: Handle) -> int | None:
+    """The signed value of an integer constant of at most 64 bits."""
+    c = library()
+    if c.LLVMIsAConstantInt(value) and c.LLVMGetIntTypeWidth(c.LLVMTypeOf(value)) <= 64:
+        return int(c.LLVMConstIntGetSExtValue(value))
+    return None
+
+
+def metadata_kind(module: Handle, name: str) -> int:
+    c = library()
+    return int(c.LLVMGetMDKindIDInContext(c.LLVMGetModuleContext(module), name.encode(), len(name)))
 
 
 def name_of(value: Handle) -> str:

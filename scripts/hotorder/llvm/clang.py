@@ -1,4 +1,4 @@
-"""Running our clang on the commands of somebody's build."""
+"""Running our clang on a `Command`, which may be from somebody's build."""
 
 import os
 import re
@@ -30,7 +30,7 @@ def run(command: Command, *options: str) -> str:
     with _started(command, [*command.arguments, *options]) as clang:
         printed: str = clang.communicate()[0]
     if clang.returncode:
-        raise _failure(command, tools.first_error(printed))
+        raise _failure(command, tools.first_error(printed) or f"exit status {clang.returncode}")
     return printed
 
 
@@ -60,9 +60,9 @@ def _started(
     command: Command, arguments: Sequence[str], output: bool = False
 ) -> Iterator["subprocess.Popen[str]"]:
     """Whatever clang writes without being told where goes to a folder that is then deleted."""
-    for needed in (command.folder, command.source):
+    for needed in (command.folder, command.folder / command.source):
         if not needed.exists():
-            raise _failure(command, f"the database names {needed}, which does not exist")
+            raise _failure(command, f"the command names {needed}, which does not exist")
     with tempfile.TemporaryDirectory() as folder:
         line = [str(tools.locate(command.driver)), *arguments, "-fintegrated-cc1"]
         line += ["-Qunused-arguments", "-fno-crash-diagnostics", f"-fmodules-cache-path={folder}"]

@@ -26,14 +26,30 @@ class Command(NamedTuple):
 
     folder: Path
     source: Path
-    driver: str
-    arguments: tuple[str, ...]
-    """The last is the source, as the build spells it."""
+    """Absolute, or relative to `folder`."""
+    flags: tuple[str, ...] = ()
+    spelling: str = ""
+    """The source as the command line has it, if otherwise. It ends up in the names of statics."""
+    driver: str = "clang"
     compiler: str = ""
     """The program that the build runs, where we run `driver`."""
     uses_profile: bool = False
     pcm: str = ""
     """Where a module unit's interface goes, as the build spells it. `%` is the module's name."""
+
+    @property
+    def arguments(self) -> list[str]:
+        name = self.spelling or str(self.source)
+        return [*self.flags, f"./{name}" if name[0] in "-@" else name]
+
+    def with_flags(self, *flags: str) -> "Command":
+        """The same with more flags after its own."""
+        return self._replace(flags=(*self.flags, *flags))
+
+
+def database_in(build: Path) -> Path:
+    """Users name a build by its compilation database, or by the folder that holds that."""
+    return build / "compile_commands.json" if build.is_dir() else build
 
 
 def read_commands(path: Path) -> list[Command]:
@@ -86,8 +102,9 @@ class _Entry:
         return Command(
             self._folder,
             self.source,
+            tuple(word for option in options for word in option),
+            self._spelling,
             "clang++" if "++" in Path(self._compiler).name + self._language else "clang",
-            (*(word for option in options for word in option), self._spelling),
             self._compiler,
             any(re.match(r"-fprofile-(instr(ument)?-)?use", flag) for flag in self._flags),
             self._pcm(),

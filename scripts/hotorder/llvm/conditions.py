@@ -1,12 +1,13 @@
 """What the condition of a branch says about the branch, and about the loop that it may close."""
 
-from hotorder.core.cfg import Comparison, Stride
+from hotorder.core.cfg import BranchTest, Stride
+from hotorder.llvm import capi
 from hotorder.llvm.capi import INTEGER_PREDICATES, OPCODES, Handle, library, owned_text
 
 _AGAINST_ZERO = {("ugt", 0): "ne", ("uge", 1): "ne", ("ule", 0): "eq", ("ult", 1): "eq"}
 
 
-def comparison(condition: Handle) -> Comparison | None:
+def comparison(condition: Handle) -> BranchTest | None:
     """An integer comparison, in a form that instcombine's rewriting of it leaves the same.
 
     instcombine turns `x != 0` into `x == 0` and `x >= 5` into `x > 4` or `x < 5`, swapping the
@@ -15,20 +16,18 @@ def comparison(condition: Handle) -> Comparison | None:
     c = library()
     if not (operands := _operands(_bare(condition), "icmp")):
         return None
-    predicate, bound = (
-        INTEGER_PREDICATES[c.LLVMGetICmpPredicate(_bare(condition))],
-        _number(operands[1]),
-    )
+    predicate = INTEGER_PREDICATES[c.LLVMGetICmpPredicate(_bare(condition))]
+    bound = 0 if c.LLVMIsAConstantPointerNull(operands[1]) else capi.integer(operands[1])
     if (predicate, bound) in _AGAINST_ZERO:
         predicate, bound = _AGAINST_ZERO[predicate, bound or 0], 0
     if predicate in ("eq", "ne"):
         if bound == 0 and _is_truth_value(_bare(operands[0])):
             inner = comparison(operands[0])
             return inner and inner._replace(holds=inner.holds == (predicate == "ne"))
-        return Comparison("==", bound, predicate == "eq")
+        return BranchTest("==", bound, predicate == "eq")
     if bound is None:
-        return Comparison("<", None, predicate.endswith("t"))
-    return Comparison("<", bound + (predicate[1:] in ("le", "gt")), predicate[1] == "l")
+        return BranchTest("<", None, predicate.endswith("t"))
+    return BranchTest("<", bound + (predicate[1:] in ("le", "gt")), predicate[1] == "l")
 
 
 def stride(condition: Handle, loop: Handle) -> Stride:
@@ -37,10 +36,8 @@ def stride(condition: Handle, loop: Handle) -> Stride:
     for value in _operands(condition, "icmp"):
         counter, added = _operands(value, "add") or (0, 0)
         if counter and _operands(counter, "phi"):
-            step = abs(_number(added) or step)
-    options = (
-        [c.LLVMGetOperand(loop, i) for i in range(1, c.LLVMGetNumOperands(loop))] if loop else []
-    )
+            step = abs(capi.integer(added) or step)
+    options = capi.operands(loop)[1:] if loop else []
     printed = (owned_text(c.LLVMPrintValueToString(option)) for option in options)
     return Stride(step, any("llvm.loop.isvectorized" in option for option in printed))
 
@@ -51,11 +48,13 @@ def _bare(value: Handle) -> Handle:
 
 
 def _is_truth_value(value: Handle) -> bool:
-    """C widens one to an int, and tests that. A call may return one, which inlining uncovers."""
+    """Whether `value` is an `i1`, or a call whose result may turn out to be one once inlined.
+
+    C widens a comparison to an int and tests that against 0, which instcombine later undoes.
+    """
     c = library()
-    return c.LLVMTypeOf(value) == c.LLVMInt1TypeInContext(
-        c.LLVMGetTypeContext(c.LLVMTypeOf(value))
-    ) or bool(c.LLVMIsACallInst(value))
+    i1 = c.LLVMInt1TypeInContext(c.LLVMGetTypeContext(c.LLVMTypeOf(value)))
+    return bool(c.LLVMTypeOf(value) == i1 or c.LLVMIsACallInst(value))
 
 
 def _operands(value: Handle, opcode: str) -> list[Handle]:
@@ -63,11 +62,4 @@ def _operands(value: Handle, opcode: str) -> list[Handle]:
     c = library()
     if not c.LLVMIsAInstruction(value) or OPCODES[c.LLVMGetInstructionOpcode(value)] != opcode:
         return []
-    return [c.LLVMGetOperand(value, i) for i in range(c.LLVMGetNumOperands(value))]
-
-
-def _number(value: Handle) -> int | None:
-    c = library()
-    if c.LLVMIsAConstantInt(value) and c.LLVMGetIntTypeWidth(c.LLVMTypeOf(value)) <= 64:
-        return int(c.LLVMConstIntGetSExtValue(value))
-    return 0 if c.LLVMIsAConstantPointerNull(value) else None
+    return capi.operands(value)

@@ -13,7 +13,7 @@ from hotorder.core.loops import find_loops
 from hotorder.core.profile import EXACT_TRIPS
 from hotorder.llvm import capi
 from hotorder.llvm.capi import Handle
-from hotorder.llvm.layout import ITERATIONS, Layout
+from hotorder.llvm.layout import ENTRIES, FIRST_EDGE, ITERATIONS, Layout
 
 WORD_BYTES = 8
 RUNTIME_WORDS = 2
@@ -53,7 +53,7 @@ class _Emitter:
         record, start, blocks = layout.records[name], layout.starts[name], capi.blocks_of(function)
         bodies = {
             block: capi.chain(c.LLVMGetFirstInstruction(blocks[block]), c.LLVMGetNextInstruction)
-            for block in {block for block, _ in record.calls}
+            for block in {site.block for site in record.calls}
         }
         self._after_phis(blocks[0])
         slot = c.LLVMBuildCall2(builder, self._signature, self._get_slot, [], 0, b"")
@@ -63,9 +63,9 @@ class _Emitter:
             moved = c.LLVMBuildLoad2(builder, self._word, mailbox, b"")
             c.LLVMBuildStore(builder, numbers[0], mailbox)
             counters = c.LLVMBuildGEP2(builder, self._word, counters, [moved], 1, b"")
-        self._increment(counters, numbers[0])
+        self._increment(counters, numbers[ENTRIES])
 
-        edges = {edge: number for number, edge in enumerate(record.graph.edges, start=1)}
+        edges = {edge: number for number, edge in enumerate(record.graph.edges, FIRST_EDGE)}
         for block, sources in _predecessors(blocks).items():
             self._after_phis(blocks[block])
             incoming = [blocks[u] for u in sources]
@@ -76,7 +76,7 @@ class _Emitter:
             if offset := record.loops.get(block):
                 latches = [find_loops(record.graph).is_back_edge(u, block) for u in sources]
                 self._count_iteration(counters, offset, blocks[block], incoming, latches)
-        for (block, position), (callee, offset) in record.calls.items():
+        for (block, position, callee), offset in record.calls.items():
             c.LLVMPositionBuilderBefore(builder, bodies[block][position])
             distance = numbers[start + offset - layout.starts[callee]]
             mailbox = self._at(slot, RUNTIME_WORDS + layout.mailboxes[callee])
@@ -93,7 +93,7 @@ class _Emitter:
                 f"cannot count the naked function {name!r}: "
                 "only those of one block, on x86-64, can be counted"
             )
-        offset = (RUNTIME_WORDS + self._layout.starts[name]) * WORD_BYTES
+        offset = (RUNTIME_WORDS + self._layout.starts[name] + ENTRIES) * WORD_BYTES
         text = _COUNT_NAKED.format(offset=offset).encode()
         signature = c.LLVMFunctionType(c.LLVMVoidTypeInContext(self._context), [], 0, False)
         assembly = c.LLVMGetInlineAsm(signature, text, len(text), b"", 0, True, False, 0, False)
@@ -159,8 +159,7 @@ def _forget_purity(function: Handle) -> None:
     """It now writes memory. The code generator would drop a call whose result is not used."""
     c, memory = capi.library(), _attribute(b"memory")
     c.LLVMRemoveEnumAttributeAtIndex(function, _WHOLE_FUNCTION, memory)
-    users = map(c.LLVMGetUser, capi.chain(c.LLVMGetFirstUse(function), c.LLVMGetNextUse))
-    for call in filter(c.LLVMIsACallInst, users):
+    for call in filter(c.LLVMIsACallInst, capi.users(function)):
         c.LLVMRemoveCallSiteEnumAttribute(call, _WHOLE_FUNCTION, memory)
 
 

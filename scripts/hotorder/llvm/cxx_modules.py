@@ -25,7 +25,8 @@ class Modules:
         self._precompiled: dict[Command, list[str] | HotorderError] = {}
         for command in commands:
             with suppress(HotorderError, OSError):  # it is reported when the file is compiled
-                if _DECLARATION.search(command.source.read_text("utf-8-sig", "replace")):
+                text = (command.folder / command.source).read_text("utf-8-sig", "replace")
+                if _DECLARATION.search(text):
                     self._providers[_scan(command)[0]].append(command)
         self._providers.pop("", None)
 
@@ -37,10 +38,10 @@ class Modules:
         provided, imports = _scan(command)
         with self._lock:
             found = [flag for name in imports for flag in self._imported(name, command)]
-        *options, source = command.arguments
-        options += [*(found := list(dict.fromkeys(found))), *(["-xc++-module"] if provided else [])]
+        found = list(dict.fromkeys(found))
+        command = command.with_flags(*found, *(["-xc++-module"] if provided else []))
         pcm = command.pcm.replace("%", provided.replace(":", "-"))
-        return command._replace(arguments=(*options, source), pcm=pcm), found
+        return command._replace(pcm=pcm), found
 
     def _imported(self, name: str, importer: Command) -> list[str]:
         """The flags for a module and its own imports. Two targets may each have one of a name."""
@@ -66,9 +67,8 @@ class Modules:
 
 def _scan(command: Command) -> tuple[str, list[str]]:
     """The module or partition that a unit provides, if any, and those that it imports."""
-    *options, source = command.arguments
     language = ["-xc++"] if command.source.suffix in (".ixx", ".mpp") else []
-    text = clang.run(command._replace(arguments=(*options, *language, source)), "-w", "-E", "-P")
+    text = clang.run(command.with_flags(*language), "-w", "-E", "-P")
     exported, module, partition = next(iter(_DECLARATION.findall(text)), ("", "", ""))
     imports = [f"{module}:{name}" if own else name for own, name in _IMPORT.findall(text)]
     if exported or partition:
@@ -77,4 +77,4 @@ def _scan(command: Command) -> tuple[str, list[str]]:
 
 
 def _words(command: Command) -> list[str]:
-    return [*command.arguments[:-1], *command.folder.parts, *command.source.parent.parts]
+    return [*command.flags, *command.folder.parts, *command.source.parent.parts]

@@ -1,10 +1,10 @@
 """Debug locations as `Origin`s."""
 
+import os
 import re
-from os.path import normpath
 
 from hotorder.core.cfg import NOWHERE, File, Origin, Source
-from hotorder.llvm.capi import Handle, Memo, library, name_of, owned_text
+from hotorder.llvm.capi import Handle, Memo, ffi, library, name_of, owned_text
 
 _FIELD = re.compile(r'(\w+): (?:"([^"]*)"|<(0x\w+)>|([^,)]+))')
 _ESCAPE = re.compile(rb"\\([0-9A-F]{2})")
@@ -58,11 +58,16 @@ class DebugInfo:
         return Source(fields.get("linkageName") or fields.get("name", ""), unit), 0, 1
 
     def _unit(self, unit: Handle) -> str:
-        return normpath(self._files[int(self._fields(unit)["file"], 16)].name)
+        return os.path.normpath(self._files[int(self._fields(unit)["file"], 16)].name)
 
     def _file(self, file: Handle) -> File:
-        fields = self._fields(file) if file else {}
-        return File(fields.get("filename", ""), fields.get("checksum", ""))
+        if not file:
+            return File()
+        fields, size = self._fields(file), ffi.new("unsigned *")
+        getters = self._c.LLVMDIFileGetDirectory, self._c.LLVMDIFileGetFilename
+        texts = (get(file, size) for get in getters)
+        path = os.path.join("", *(os.fsdecode(ffi.unpack(t, size[0])) for t in texts if size[0]))
+        return File(fields.get("filename", ""), fields.get("checksum", ""), path)
 
     def _fields(self, node: Handle) -> dict[str, str]:
         """A node's fields as LLVM prints them: the C API has no getter for most of them."""

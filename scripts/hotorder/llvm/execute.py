@@ -41,7 +41,7 @@ class Limits(NamedTuple):
         }
 
 
-class Counted(NamedTuple):
+class Finished(NamedTuple):
     status: int
     counters: NDArray[np.int64]
 
@@ -53,7 +53,7 @@ def execute(
     limits: Limits | None = None,
     cwd: Path | None = None,
     **streams: Any,
-) -> Counted:
+) -> Finished:
     """Run `command`, wait for all its descendants, and sum their `size` bytes of counters.
 
     Its first word is the path of the executable, or of a link to it, which is replaced by a copy
@@ -69,7 +69,7 @@ def execute(
         raise HotorderError(f"the run was killed: {signal.strsignal(-status)}")
     if counters is None:
         raise HotorderError(f"the program did not start (exit status {status})")
-    return Counted(status, counters)
+    return Finished(status, counters)
 
 
 def _supervised(

@@ -7,25 +7,26 @@ import tempfile
 from pathlib import Path
 
 from hotorder.core.errors import HotorderError
-from hotorder.llvm import build, tools
+from hotorder.llvm import clang
+from hotorder.llvm.build import at_level
+from hotorder.llvm.compile_commands import Command
 
 
-def files_read(unit: build.Unit, cwd: Path) -> set[Path]:
-    """At any level, and even if the unit does not compile.
+def files_read(command: Command) -> set[Path]:
+    """At any level, and even if the file does not compile.
 
     A header that is missing is given at each place where clang would find it.
     """
-    names = {str(unit.source)}
+    names, cwd = {str(command.source)}, command.folder
     for level in ("O0", "O3"):  # the preprocessor sees only whether `__OPTIMIZE__` is defined
         with tempfile.TemporaryDirectory() as folder:
             (depfile := Path(folder, "unit.d")).touch()
-            own = build.arguments(unit, build.LEVELS[level])
             with contextlib.suppress(HotorderError):
-                tools.run("clang", *own, "-M", "-MG", "-MF", depfile, "-o", os.devnull, cwd=cwd)
+                clang.run(at_level(command, level), "-M", "-MG", "-MF", str(depfile))
             names |= prerequisites(os.fsdecode(depfile.read_bytes()) if depfile.exists() else "")
     found = {cwd / name for name in names if (cwd / name).exists()}
     missing = {name for name in names if cwd / name not in found}
-    folders = {file.parent for file in found} | _search_path(unit, cwd) if missing else set()
+    folders = {file.parent for file in found} | _search_path(command) if missing else set()
     return found | {folder / name for folder in folders for name in missing}
 
 
@@ -40,12 +41,13 @@ def prerequisites(depfile: str) -> set[str]:
     return {re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words}
 
 
-def _search_path(unit: build.Unit, cwd: Path) -> set[Path]:
+def _search_path(command: Command) -> set[Path]:
     """As `clang -v` prints it, with the folders that do not exist yet."""
-    with tempfile.NamedTemporaryFile(suffix=unit.source.suffix) as empty:
-        own = build.arguments(unit._replace(source=Path(empty.name)), [])
+    cwd = command.folder
+    with tempfile.NamedTemporaryFile(suffix=command.source.suffix) as empty:
+        command = at_level(command._replace(source=Path(empty.name), spelling=""), "O3")
         try:
-            log = tools.run("clang", *own, "-v", "-M", "-MG", "-MF", os.devnull, cwd=cwd).stderr
+            log = clang.run(command, "-v", "-M", "-MG", "-MF", os.devnull)
         except HotorderError:
             return {cwd}
     listed = re.findall(r"(?m)^ (.+)$", log.partition("search starts here")[2])

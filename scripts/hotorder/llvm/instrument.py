@@ -55,9 +55,8 @@ def _compiled_runtime() -> bytes:
 
 
 def _is_cpp(module: Handle) -> bool:
-    c = capi.library()
-    symbols = capi.chain(c.LLVMGetFirstFunction(module), c.LLVMGetNextFunction)
-    return any(capi.name_of(symbol).startswith(("_Z", "__cxa_", "__gxx_")) for symbol in symbols)
+    symbols = map(capi.name_of, capi.functions(module))
+    return any(symbol.startswith(("_Z", "__cxa_", "__gxx_")) for symbol in symbols)
 
 
 def _tell_runtime(module: Handle, distance: int) -> None:

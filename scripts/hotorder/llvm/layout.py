@@ -12,14 +12,19 @@ in the callee's mailbox. The callee empties the mailbox, and uses its own record
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hotorder.core.cfg import Function, Graph, Module
+from hotorder.core.calls import callees_first
+from hotorder.core.cfg import CallSite, Function, Graph, Module
 from hotorder.core.loops import find_loops
+from hotorder.core.metrics import Integers
 from hotorder.core.profile import EXACT_TRIPS, Call, Chain, Kind, Profile, Profiles, Trips, total
 
+ENTRIES, FIRST_EDGE = 0, 1
+"""Offsets in a record. The edges follow each other in the order of `Graph.edges`."""
 ITERATIONS = 2 * EXACT_TRIPS + 1
 """A loop has a counter for each of so many iterations. Later ones reuse the upper half."""
 HEAVIEST = 1000
@@ -29,25 +34,36 @@ MOST_COUNTERS = 1 << 22
 
 
 @dataclass
-class Record:
+class FunctionCounters:
     """The counters of one function. Offsets are from the record's start."""
 
     graph: Graph
     size: int
     loops: dict[int, int] = field(default_factory=dict)
     """The offset of each loop's counters, by its header."""
-    calls: dict[tuple[int, int], tuple[str, int]] = field(default_factory=dict)
-    """The callee and the offset of each traced call, by its block and position."""
+    calls: dict[CallSite, int] = field(default_factory=dict)
+    """The offset of the callee's record for each call that is traced."""
+
+    @classmethod
+    def plain(cls, graph: Graph) -> "FunctionCounters":
+        return cls(graph, FIRST_EDGE + len(graph.edges))
+
+
+class RunCounts(NamedTuple):
+    """The counts of one function, with a row for each run."""
+
+    blocks: Integers
+    edges: Integers
 
 
 class Layout:
     """The functions' own records lie in the module's order, and the mailboxes follow them."""
 
-    def __init__(self, records: Mapping[str, Record]) -> None:
+    def __init__(self, records: Mapping[str, FunctionCounters]) -> None:
         self.records, self.starts, self.size = records, dict[str, int](), 0
         for name, record in records.items():
             self.starts[name], self.size = self.size, self.size + record.size
-        traced = dict.fromkeys(callee for r in records.values() for callee, _ in r.calls.values())
+        traced = dict.fromkeys(site.callee for r in records.values() for site in r.calls)
         self.mailboxes = {callee: self.size + number for number, callee in enumerate(traced)}
         self.size += len(traced)
 
@@ -57,12 +73,15 @@ class Layout:
         @cache
         def mask(name: str) -> NDArray[np.bool_]:
             record = self.records[name]
-            own = [np.zeros(1 + len(record.graph.edges)), np.ones(ITERATIONS * len(record.loops))]
-            return np.concatenate([*own, *(mask(f) for f, _ in record.calls.values())]) > 0
+            own = (
+                np.zeros(FIRST_EDGE + len(record.graph.edges)),
+                np.ones(ITERATIONS * len(record.loops)),
+            )
+            return np.concatenate([*own, *(mask(site.callee) for site in record.calls)]) > 0
 
         return np.concatenate([*map(mask, self.records), np.zeros(len(self.mailboxes), bool)])
 
-    def profiles(self, counters: NDArray[np.int64]) -> Profiles:
+    def profiles(self, counters: Integers) -> Profiles:
         """What the counters of one run say, with each function's contexts."""
         contexts: dict[str, dict[Chain, Profile]] = {name: {} for name in self.records}
         pending: list[tuple[str, int, Chain]] = [(n, start, ()) for n, start in self.starts.items()]
@@ -72,7 +91,7 @@ class Layout:
             record = self.records[name]
             if used[start + record.size] > used[start]:
                 contexts[name][chain] = _profile(record, counters[start:])
-                for (block, position), (callee, offset) in record.calls.items():
+                for (block, position, callee), offset in record.calls.items():
                     call = Call(name, record.graph.blocks[block], position)
                     pending.append((callee, start + offset, (*chain, call)))
         return {
@@ -88,7 +107,7 @@ class Layout:
 
 def plain(graphs: Mapping[str, Graph]) -> Layout:
     """Entries and edges alone."""
-    return Layout({name: Record(graph, 1 + len(graph.edges)) for name, graph in graphs.items()})
+    return Layout({name: FunctionCounters.plain(graph) for name, graph in graphs.items()})
 
 
 def to_profiles(graphs: Mapping[str, Graph], counters: Sequence[int]) -> Profiles:
@@ -97,9 +116,23 @@ def to_profiles(graphs: Mapping[str, Graph], counters: Sequence[int]) -> Profile
     return {name: _edge_profile(graph, counts) for name, graph in graphs.items()}
 
 
+def to_arrays(graphs: Mapping[str, Graph], counters: Integers) -> dict[str, RunCounts]:
+    """The same for several runs at once. `counters` has a row for each."""
+    arrays = {}
+    for (name, graph), start in zip(graphs.items(), plain(graphs).starts.values(), strict=True):
+        edges = counters[:, start + FIRST_EDGE :][:, : len(graph.edges)]
+        blocks = np.zeros((len(counters), len(graph)), dtype=np.int64)
+        blocks[:, 0] = counters[:, start + ENTRIES]
+        np.add.at(blocks.T, [target for _, target in graph.edges], edges.T)
+        arrays[name] = RunCounts(blocks, edges)
+    return arrays
+
+
 def detailed(module: Module) -> Layout:
     """With calling contexts and trip counts. The module must have been read with its calls."""
-    order, heaviest = _callees_first(module), HEAVIEST
+    largest_first = sorted(module, key=lambda name: -len(module[name]))  # cycles are cut at those
+    names = callees_first({f: [site.callee for site in module[f].calls] for f in largest_first})
+    order, heaviest = [module[name] for name in names], HEAVIEST
     while True:
         records = _records(order, heaviest)
         layout = Layout({name: records[name] for name in module})
@@ -108,34 +141,26 @@ def detailed(module: Module) -> Layout:
         heaviest //= 2
 
 
-def _records(callees_first: list[Function], heaviest: int) -> dict[str, Record]:
-    """A callee that comes later closes a cycle, and one that decides nothing needs no context."""
-    records: dict[str, Record] = {}
+def _records(functions: list[Function], heaviest: int) -> dict[str, FunctionCounters]:
+    """`functions` come callees first, so a callee that has no record yet is recursive.
+
+    Calls to it are not traced, nor are those to a callee with no edges, which always runs alike.
+    """
+    records: dict[str, FunctionCounters] = {}
     weights: dict[str, int] = {}
-    for function in callees_first:
-        record, weight = Record(function, 1 + len(function.edges)), len(function.edges)
+    for function in functions:
+        record, weight = FunctionCounters.plain(function), len(function.edges)
         for header in _reducible_headers(function):
             record.loops[header], record.size = record.size, record.size + ITERATIONS
-        for block, calls in enumerate(function.calls):
-            for position, callee in calls.items():
-                if 0 < weights.get(callee, 0) <= heaviest:
-                    record.calls[block, position] = callee, record.size
-                    record.size += records[callee].size
-                    weight += weights[callee] + 1
+        for site in function.calls:
+            if 0 < weights.get(site.callee, 0) <= heaviest:
+                record.calls[site], record.size = (
+                    record.size,
+                    record.size + records[site.callee].size,
+                )
+                weight += weights[site.callee] + 1
         records[function.name], weights[function.name] = record, weight
     return records
-
-
-def _callees_first(module: Module) -> list[Function]:
-    """A postorder of the call graph. It starts at large functions, so cycles are cut there."""
-    import networkx as nx
-
-    graph: nx.DiGraph[str] = nx.DiGraph()
-    graph.add_nodes_from(sorted(module, key=lambda name: -len(module[name])))
-    for name, function in module.items():
-        callees = (callee for calls in function.calls for callee in calls.values())
-        graph.add_edges_from((name, callee) for callee in callees if callee in module)
-    return [module[name] for name in nx.dfs_postorder_nodes(graph)]
 
 
 def _reducible_headers(graph: Graph) -> Iterator[int]:
@@ -149,9 +174,9 @@ def _edge_profile(graph: Graph, counts: Iterator[int]) -> Profile:
     return replace(profile, kind=Kind.MEASURED)
 
 
-def _profile(record: Record, counters: NDArray[np.int64]) -> Profile:
+def _profile(record: FunctionCounters, counters: Integers) -> Profile:
     graph = record.graph
-    profile = _edge_profile(graph, iter(counters[: 1 + len(graph.edges)].tolist()))
+    profile = _edge_profile(graph, iter(counters[: FIRST_EDGE + len(graph.edges)].tolist()))
     trips = {
         header: _trips(counters[offset : offset + ITERATIONS])
         for header, offset in record.loops.items()
@@ -160,7 +185,7 @@ def _profile(record: Record, counters: NDArray[np.int64]) -> Profile:
     return replace(profile, trips=trips) if trips else profile
 
 
-def _trips(reached: NDArray[np.int64]) -> Trips:
+def _trips(reached: Integers) -> Trips:
     """The entries that ended with each iteration are those that did not reach the next."""
     ended = reached[:-1] - reached[1:]
     ended[EXACT_TRIPS] += reached[-1]  # the last counter leads where this one does

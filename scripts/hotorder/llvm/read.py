@@ -1,4 +1,4 @@
-"""Reading IR into plain `Function`s."""
+"""The one reader of IR, which turns it into plain `Function`s."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence, Set
@@ -6,15 +6,26 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from hotorder.core.cfg import Comparison, Detail, Function, Instruction, Module, Origin, Stride
+from hotorder.core.calls import call_sites
+from hotorder.core.cfg import (
+    BranchTest,
+    CallSite,
+    Detail,
+    Function,
+    Instruction,
+    Module,
+    Origin,
+    Stride,
+)
 from hotorder.core.errors import HotorderError
-from hotorder.llvm import capi, conditions, tools
+from hotorder.llvm import capi, conditions
+from hotorder.llvm.analyses import Analyses, analyze
 from hotorder.llvm.capi import OPCODES, Handle, Memo, chain, name_of, owned_text
 from hotorder.llvm.debug_info import DebugInfo
 
 MOST_BLOCKS = 100_000
 _CALLS = ("call", "invoke")
-_EQUAL_WAY = {"eq": 0, "ne": 1}
+_SUCCESSOR_IF_EQUAL = {"eq": 0, "ne": 1}
 _CHOICES = ("br", "switch", "indirectbr")
 
 
@@ -22,16 +33,16 @@ def read_module(path: Path, detail: Detail = Detail.NONE, of: Set[str] | None = 
     """The functions that a file of bitcode or textual IR defines. Time goes with the `detail`.
 
     With `of`, only functions with one of these symbols or source names get the detail. That is
-    not for probabilities and text, which LLVM prints for a whole module.
+    not for the text, which LLVM prints for a whole module.
     """
     with capi.parsed(path) as module:
-        reader = _Reader(module, path, detail)
+        reader = Reader(module, path, detail)
         functions = (reader.function(function, of) for function in capi.definitions(module))
         return {function.name: function for function in functions}
 
 
-class _Reader:
-    """Has a method for each `Detail`, which reads it for one function."""
+class Reader:
+    """Reads the functions of a parsed module. Each `Detail` has a method of its own name."""
 
     def __init__(self, module: Handle, path: Path, detail: Detail) -> None:
         self._c = c = capi.library()
@@ -52,7 +63,7 @@ class _Reader:
             for kind in (b"declare", b"value", b"label", b"assign")
         )
 
-    def function(self, function: Handle, of: Set[str] | None) -> Function:
+    def function(self, function: Handle, of: Set[str] | None = None) -> Function:
         name = name_of(function) or self._operands[function]
         if (size := self._c.LLVMCountBasicBlocks(function)) > MOST_BLOCKS:
             raise HotorderError(
@@ -94,33 +105,29 @@ class _Reader:
         return [[read(value) for value in self._body(block)] for block in blocks]
 
     def origins(self, _: Handle, blocks: list[Handle]) -> list[list[tuple[str, Origin]]]:
-        c, origins = self._c, self._debug.origins
-        location_of, opcode_of = c.LLVMInstructionGetDebugLoc, c.LLVMGetInstructionOpcode
-
-        def read(block: Handle) -> list[tuple[str, Origin]]:
-            body = self._body(block)
-            operations = [OPCODES[opcode] for opcode in map(opcode_of, body)]
-            if operations[-1] in _CHOICES and c.LLVMGetNumSuccessors(body[-1]) > 1:
-                operations[-1] = "branch"
-            for i in [i for i, operation in enumerate(operations) if operation in _CALLS]:
-                callee = self._callees[c.LLVMGetCalledValue(body[i])]
-                operations[i] = callee if callee[0] == "@" else "call"
-            places = map(origins.__getitem__, map(location_of, body))
-            return list(zip(operations, places, strict=True))
-
-        return [read(block) for block in blocks]
-
-    def probabilities(self, _: Handle, blocks: list[Handle]) -> list[list[float]]:
-        # opt lists an edge once for each case that takes it, each time with the sum.
+        location_of, origin_of = self._c.LLVMInstructionGetDebugLoc, self._debug.origins.__getitem__
         return [
-            list({target: next(self._printed_probabilities) for target in targets}.values())
-            for targets in map(capi.targets_of, blocks)
+            list(zip(self._operations(body), map(origin_of, map(location_of, body)), strict=True))
+            for body in map(self._body, blocks)
         ]
+
+    def calls(self, _: Handle, blocks: list[Handle]) -> list[CallSite]:
+        return call_sites(self._operations(self._body(block)) for block in blocks)
+
+    def probabilities(self, function: Handle, blocks: list[Handle]) -> list[list[float]]:
+        printed = self._analyses[function].probabilities()
+        return [list({v: next(printed) for v in capi.targets_of(u)}.values()) for u in blocks]
+
+    def exit_counts(
+        self, function: Handle, blocks: list[Handle]
+    ) -> dict[tuple[int, int | None], int]:
+        sources = (u for u, block in enumerate(blocks) for _ in capi.targets_of(block))
+        return self._analyses[function].exit_counts(sources)
 
     def weights(self, function: Handle, blocks: list[Handle]) -> list[Sequence[float]]:
         """Nothing without an entry count: weights from `__builtin_expect` are no profile."""
         c = self._c
-        kind = c.LLVMGetMDKindIDInContext(c.LLVMGetModuleContext(self._module), b"prof", 4)
+        kind = capi.metadata_kind(self._module, "prof")
         size = capi.ffi.new("size_t *")
         entries = c.LLVMGlobalCopyAllMetadata(function, size)
         kinds = [c.LLVMValueMetadataEntriesGetKind(entries, i) for i in range(size[0])]
@@ -129,16 +136,14 @@ class _Reader:
         def read(block: Handle) -> Sequence[float]:
             targets = capi.targets_of(block)
             node = c.LLVMGetMetadata(c.LLVMGetBasicBlockTerminator(block), kind)
-            fields = [
-                c.LLVMGetOperand(node, i) for i in range(c.LLVMGetNumOperands(node) if node else 0)
-            ]
+            fields = capi.operands(node) if node else []
             numbers = [c.LLVMConstIntGetZExtValue(f) for f in fields if c.LLVMIsAConstantInt(f)]
             if len(numbers) != len(targets) or not any(numbers):
                 return ()
-            shares, total = dict.fromkeys(targets, 0.0), sum(numbers)
+            probabilities, total = dict.fromkeys(targets, 0.0), sum(numbers)
             for target, number in zip(targets, numbers, strict=True):
-                shares[target] += number / total
-            return list(shares.values())
+                probabilities[target] += number / total
+            return list(probabilities.values())
 
         return [read(block) for block in blocks] if kind in kinds else []
 
@@ -156,34 +161,24 @@ class _Reader:
                 tested = list(enumerate(capi.case_values(last), start=1))
             else:
                 test = c.LLVMGetOperand(last, 0)
-                way = _EQUAL_WAY.get(capi.INTEGER_PREDICATES.get(c.LLVMGetICmpPredicate(test), ""))
-                tested = [] if way is None else [(way, c.LLVMGetOperand(test, 1))]
+                predicate = capi.INTEGER_PREDICATES.get(c.LLVMGetICmpPredicate(test), "")
+                number = _SUCCESSOR_IF_EQUAL.get(predicate)
+                tested = [] if number is None else [(number, c.LLVMGetOperand(test, 1))]
             return {
-                int(constant): index[c.LLVMGetSuccessor(last, way)]
-                for way, value in tested
-                if (constant := self._operands[value]).lstrip("-").isdigit()
+                constant: index[c.LLVMGetSuccessor(last, number)]
+                for number, value in tested
+                if (constant := capi.integer(value)) is not None
             }
 
         return [read(block) for block in blocks]
 
-    def calls(self, _: Handle, blocks: list[Handle]) -> list[dict[int, str]]:
-        c = self._c
-
-        def read(block: Handle) -> Iterator[tuple[int, str]]:
-            for position, value in enumerate(self._body(block)):
-                if OPCODES[c.LLVMGetInstructionOpcode(value)] in _CALLS:
-                    callee = self._callees[c.LLVMGetCalledValue(value)]
-                    yield from [(position, callee[1:])] if callee[0] == "@" else []
-
-        return [dict(read(block)) for block in blocks]
-
-    def comparisons(self, _: Handle, blocks: list[Handle]) -> dict[int, Comparison]:
+    def comparisons(self, _: Handle, blocks: list[Handle]) -> dict[int, BranchTest]:
         found = {b: conditions.comparison(test) for b, _, test in self._conditional(blocks)}
         return {block: comparison for block, comparison in found.items() if comparison}
 
     def strides(self, _: Handle, blocks: list[Handle]) -> dict[int, Stride]:
         c = self._c
-        kind = c.LLVMGetMDKindIDInContext(c.LLVMGetModuleContext(self._module), b"llvm.loop", 9)
+        kind = capi.metadata_kind(self._module, "llvm.loop")
         return {
             block: conditions.stride(test, c.LLVMGetMetadata(branch, kind))
             for block, branch, test in self._conditional(blocks)
@@ -212,17 +207,9 @@ class _Reader:
         return [list(read(block)) for block in blocks]
 
     @cached_property
-    def _printed_probabilities(self) -> Iterator[float]:
-        """Those of all edges of the module, in order.
-
-        To print an unnamed block, LLVM numbers all values of its function anew, which is quadratic.
-        So `instnamer` runs first, and as it skips functions with `optnone`, that is removed.
-        """
-        passes = "-passes=forceattrs,function(instnamer,print<branch-prob>)"
-        options = ("-disable-output", "-force-remove-attribute=optnone", passes)
-        log = tools.run("opt", *options, self._path.absolute())
-        fractions = re.findall(r" probability is (0x\w+) / (0x\w+) = ", log.stderr)
-        return (int(part, 16) / int(whole, 16) for part, whole in fractions)
+    def _analyses(self) -> dict[Handle, Analyses]:
+        printed = analyze(self._path, "exit_counts" in self._details)
+        return dict(zip(capi.definitions(self._module), printed, strict=True))
 
     @cached_property
     def _printed_functions(self) -> Iterator[str]:
@@ -248,6 +235,17 @@ class _Reader:
             return [value for value in body if not c.LLVMIsADbgInfoIntrinsic(value)]
         return body
 
+    def _operations(self, body: list[Handle]) -> list[str]:
+        """As `Function.origins` has them."""
+        c = self._c
+        operations = [OPCODES[opcode] for opcode in map(c.LLVMGetInstructionOpcode, body)]
+        if operations[-1] in _CHOICES and c.LLVMGetNumSuccessors(body[-1]) > 1:
+            operations[-1] = "branch"
+        for i in [i for i, operation in enumerate(operations) if operation in _CALLS]:
+            callee = self._callees[c.LLVMGetCalledValue(body[i])]
+            operations[i] = callee if callee[0] == "@" else "call"
+        return operations
+
     def _callee(self, value: Handle) -> str:
         """C++ calls many constructors through an alias."""
         aliased = self._c.LLVMIsAGlobalAlias(value)
@@ -261,8 +259,8 @@ class _Reader:
             return f"%{name_of(value) or len(self._operands)}"
         if c.LLVMIsABasicBlock(value):
             return ""
-        if c.LLVMIsAConstantInt(value) and c.LLVMGetIntTypeWidth(c.LLVMTypeOf(value)) <= 64:
-            return str(c.LLVMConstIntGetSExtValue(value))
+        if (number := capi.integer(value)) is not None:
+            return str(number)
         if c.LLVMIsAGlobalValue(value):
             return f"@{name_of(value) or len(self._operands)}"
         return "null" if c.LLVMIsAConstantPointerNull(value) else "const"

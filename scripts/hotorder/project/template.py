@@ -3,12 +3,11 @@
 from collections.abc import Callable
 
 from hotorder.core.cfg import Function, Module
-from hotorder.core.pairing import counterparts
 from hotorder.core.profile import Profile, Profiles
 from hotorder.flow.repair import repair
+from hotorder.match import Matching as Matching
+from hotorder.match.functions import counterparts
 
-type Matching = dict[int, int]
-"""One-to-one, from blocks of the reference to blocks of the target."""
 type Matcher = Callable[[Function, Function], Matching]
 type Transfer = Callable[[Profile, Matching, Function], Profile]
 

@@ -1,1 +1,1 @@
-"""What the rules run: one function a stage, whose arguments are the names in its rule."""
+"""The stages that every suite goes through: build, profile, estimate, score and summarize."""

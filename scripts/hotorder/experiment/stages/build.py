@@ -35,9 +35,9 @@ def build_levels(suite: str, program: str, listing: str, generation: str, builds
             recipe = open_suite(suite).recipe(program, Path(scratch))
             dependencies.save(Path(listing), generation, _dependencies(recipe))
             record.ldflags = [*recipe.ldflags, STOPPED_CLOCK]
-            for level, flags in build.LEVELS.items():
+            for level in build.LEVELS:
                 linked = builds / UNOPTIMIZED if level == "O0" else Path(scratch, "linked.bc")
-                build.link(recipe.units, flags, build.NAMING, linked, recipe.folder)
+                build.link(recipe.commands, level, build.NAMING, linked)
                 add_build(record, level, linked)
         except HotorderError as error:
             record.failures[level] = fault_of_program(error, builds)
@@ -45,8 +45,8 @@ def build_levels(suite: str, program: str, listing: str, generation: str, builds
 
 
 def _dependencies(recipe: Recipe) -> set[Path]:
-    """What the units read, and the objects and archives that the linker is given by path."""
-    files = {file for unit in recipe.units for file in files_read(unit, recipe.folder)}
+    """What clang reads, and the objects and archives that the linker is given by path."""
+    files = {file for command in recipe.commands for file in files_read(command)}
     originals = {recipe.original(file) for file in files}
     return originals | {Path(word) for word in recipe.ldflags if not word.startswith("-")}
 

@@ -1,57 +1,42 @@
 """One heuristic on every cell of one program. Of the true counts it gets the reference's alone."""
 
 import csv
-from collections.abc import Callable, Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, lru_cache, partial
+from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 from hotorder.core.cfg import Module
 from hotorder.core.method import Method
-from hotorder.core.pairing import traces
+from hotorder.core.metrics import Floats
 from hotorder.core.profile import Profiles
-from hotorder.experiment.artifacts import Builds, Cell, Counts, Estimates, flatten, save_estimates
-from hotorder.experiment.cells import prediction_cells, projection_cells
+from hotorder.experiment.artifacts import Builds, Cell, Counts, flatten, save_estimates
 from hotorder.experiment.clock import timed
 from hotorder.llvm import capi
 from hotorder.llvm.read import read_module
-from hotorder.predict import PREDICTORS
-from hotorder.project import PROJECTORS
-from hotorder.project.fallback import FALLBACK, completed
+from hotorder.predict.driver import run_predictor
+from hotorder.project.driver import FALLBACK, completed, names_that_ran, run_projector
 
-TIMING = ("reference", "target", "read_s", "estimate_s")
+TIMING = ("heuristic", "reference", "target", "read_s", "estimate_s")
 
-
-def estimate(heuristic: str, builds: Path, counts: Path, estimates: Path, timing: Path) -> None:
-    method = (PREDICTORS | PROJECTORS)[heuristic]
-    built, truth = Builds.load(builds), Counts.load(counts)
-    cells = prediction_cells if heuristic in PREDICTORS else projection_cells
-    found, seconds = estimate_cells(method, method.load(), cells(truth.digests), built, truth)
-    save(found, seconds, estimates, timing)
+type Timed = tuple[Floats, float, float]
+"""An estimate as `flatten` gives it, and the seconds to read its modules and to make it."""
 
 
-def save(
-    found: Estimates, seconds: dict[Cell, tuple[float, float]], estimates: Path, timing: Path
-) -> None:
-    save_estimates(found, estimates)
+def save(heuristic: str, found: dict[Cell, Timed], estimates: Path, timing: Path) -> None:
+    save_estimates({cell: estimate for cell, (estimate, *_) in found.items()}, estimates)
+    rows = ((heuristic, *cell, *seconds) for cell, (_, *seconds) in found.items())
     with timing.open("w", newline="") as file:
-        csv.writer(file).writerows([TIMING, *((*cell, *pair) for cell, pair in seconds.items())])
+        csv.writer(file).writerows([TIMING, *rows])
 
 
-def estimate_cells(
-    method: Method,
-    heuristic: Callable[..., Profiles],
-    cells: Iterable[Cell],
-    builds: Builds,
-    counts: Counts,
-) -> tuple[Estimates, dict[Cell, tuple[float, float]]]:
-    """The estimates, and the seconds to read and to estimate. Identical IR is done once."""
-    capi.library()  # loaded before any clock starts
-    references = {
-        builds.bitcode(cell.reference): cell.reference for cell in cells if cell.reference
-    }
-    cells = sorted(cells, key=lambda cell: builds.digests[cell.target])
+def estimate(
+    method: Method, cells: Sequence[Cell], builds: Builds, counts: Counts
+) -> dict[Cell, Timed]:
+    """Cells with identical IR are done once. Loading code is charged to no cell."""
+    heuristic, *_ = method.load(), capi.library(), import_module("networkx")
+    references = {builds.bitcode(name): name for name, _ in cells if name}
 
     @cache
     def read_reference(path: Path) -> tuple[Module, float]:
@@ -61,8 +46,9 @@ def estimate_cells(
     def training(path: Path) -> Profiles:
         return counts.training(references[path], read_reference(path)[0], method.contexts)
 
-    ran = [traces(read_reference(path)[0], training(path)) for path in references]
+    ran = [names_that_ran(read_reference(path)[0], training(path)) for path in references]
     wanted = set[str]().union(*ran) if references else None
+    predicted = lru_cache(maxsize=1)(partial(run_predictor, FALLBACK))
 
     @lru_cache(maxsize=1)
     def read_target(path: Path) -> tuple[Module, float]:
@@ -70,28 +56,22 @@ def estimate_cells(
             return read_reference(path)
         return timed(partial(read_module, path, method.detail, wanted))
 
-    @lru_cache(maxsize=1)
-    def predicted(path: Path) -> Any:
-        return FALLBACK.load()(read_module(path, FALLBACK.detail))
-
     @cache
-    def solve(old: Path | None, new: Path) -> tuple[Any, tuple[float, float]]:
+    def solve(old: Path | None, new: Path) -> Timed:
         target, read_s = read_target(new)
-        given: list[Any] = []
         if old:
             reference, more = read_reference(old)
-            given, read_s = [_fresh(reference), training(old)], read_s + more
-        profiles, estimate_s = timed(partial(heuristic, *given, _fresh(target)))
+            work = partial(run_projector, method, _fresh(reference), training(old))
+        else:
+            work, more = heuristic, 0
+        profiles, estimate_s = timed(partial(work, _fresh(target)))
         whole = completed(profiles, target, partial(predicted, new))
-        return flatten(whole, target), (read_s, estimate_s)
+        return flatten(whole, target), read_s + more, estimate_s
 
-    results = {
-        cell: solve(
-            builds.bitcode(cell.reference) if cell.reference else None, builds.bitcode(cell.target)
-        )
-        for cell in cells
+    return {
+        Cell(old, new): solve(builds.bitcode(old) if old else None, builds.bitcode(new))
+        for old, new in sorted(cells, key=lambda cell: builds.digests[cell.target])
     }
-    return {c: r[0] for c, r in results.items()}, {c: r[1] for c, r in results.items()}
 
 
 def _fresh(module: Module) -> Module:

@@ -17,7 +17,7 @@ import tenacity
 
 from hotorder.core.errors import HotorderError
 from hotorder.core.files import replacing
-from hotorder.experiment.documents import read_yaml
+from hotorder.experiment.yaml_files import read_yaml
 
 TIMEOUT = 120
 ATTEMPTS = 5

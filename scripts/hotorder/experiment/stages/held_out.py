@@ -1,18 +1,17 @@
-"""The learned predictor's estimates, unless no part of its model is a stranger to the program."""
+"""Keeping the learned predictor from being scored on a program that it was trained on."""
 
 import logging
 from pathlib import Path
 
-from hotorder.experiment.artifacts import Builds
-from hotorder.experiment.stages import estimate as any_heuristic
+from hotorder.experiment.artifacts import Builds, Cell, Counts
+from hotorder.experiment.cells import prediction_cells
 from hotorder.llvm.read import read_module
-from hotorder.predict.learned import model
+from hotorder.predict.learned.model import load
 
 
-def estimate(builds: Path, counts: Path, estimates: Path, timing: Path) -> None:
-    committee, built = model.load(model.location()), Builds.load(builds)
-    if "O0" in built.digests and committee.has_seen(read_module(built.bitcode("O0"))):
+def held_out_cells(model: Path, builds: Builds, counts: Counts) -> list[Cell]:
+    """All cells of a program, or none if every member of the model was trained on its code."""
+    if "O0" in builds.digests and load(model).has_seen(read_module(builds.bitcode("O0"))):
         logging.warning("left out: every member of the model was trained on code of this program")
-        any_heuristic.save({}, {}, estimates, timing)
-    else:
-        any_heuristic.estimate("learned", builds, counts, estimates, timing)
+        return []
+    return prediction_cells(counts.digests)

@@ -7,11 +7,11 @@ import numpy as np
 
 from hotorder.core.errors import HotorderError
 from hotorder.experiment.artifacts import Builds, Counts
+from hotorder.llvm.layout import to_arrays
 from hotorder.llvm.read import read_module
 from hotorder.predict import PREDICTORS
 from hotorder.predict.learned.examples import Examples, examples, joined
 from hotorder.predict.learned.model import common, signature
-from hotorder.predict.learned.train import committee
 
 
 def collect(builds: Path, counts: Path, found: Path) -> None:
@@ -21,17 +21,13 @@ def collect(builds: Path, counts: Path, found: Path) -> None:
     for level in truth.digests if truth.inputs else ():
         module = read_module(built.bitcode(level), PREDICTORS["learned"].detail)
         marks |= signature(module)
-        if functions := list(examples(module, truth.counters(level))):
+        if functions := list(examples(module, to_arrays(module, truth.counters(level)))):
             # A large program counts for more than a small one, but does not drown it.
             # O0 counts double, as the other levels are much alike.
             weight = (2 if level == "O0" else 1) / len(functions) ** 0.5
             levels.append(joined(functions).weighted(weight))
     arrays = joined(levels)._asdict() if levels else {}
     np.savez_compressed(found, allow_pickle=False, signature=sorted(marks), **arrays)
-
-
-def train(found: list[Path], families: list[str], model: Path) -> None:
-    model.write_bytes(committee(*by_family(found, families)))
 
 
 def by_family(

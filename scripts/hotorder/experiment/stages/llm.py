@@ -17,15 +17,15 @@ import pandas as pd
 
 from hotorder.core.cfg import Detail
 from hotorder.core.errors import HotorderError
-from hotorder.core.pairing import counterparts
 from hotorder.experiment.artifacts import Builds, Cell, Counts, Estimates, save_estimates
 from hotorder.experiment.cells import prediction_cells, projection_cells
-from hotorder.experiment.sheets import write_csv
+from hotorder.experiment.csv_files import write_csv
 from hotorder.llm import live, recorded
 from hotorder.llm.answers import Answer, Status
 from hotorder.llm.options import Service
 from hotorder.llm.prompts import Question
 from hotorder.llvm.read import read_module
+from hotorder.match.functions import counterparts
 
 log = logging.getLogger(__name__)
 COLUMNS = ["program", "reference", "target", "function", "blocks", *Answer._fields]

@@ -1,6 +1,6 @@
 """Estimates against true counts: one row a function, input, heuristic and cell."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from hotorder.core import metrics
 from hotorder.core.cfg import Module
 from hotorder.core.metrics import METRICS
-from hotorder.core.pairing import counterparts
 from hotorder.experiment.artifacts import Builds, Cell, Counts, Estimates, load_estimates
 from hotorder.experiment.cells import reported
 from hotorder.llvm.build import LEVELS
 from hotorder.llvm.read import read_module
+from hotorder.match.functions import counterparts
 
 KEY = ["heuristic", "reference", "target"]
 DIVISORS = dict.fromkeys(METRICS, "rows") | {"distinct": "distinct_rows", "far_off": "runs"}
@@ -27,21 +27,12 @@ MOST_COUNTS = 2_000_000
 
 
 def score(
-    builds: Path,
-    counts: Path,
-    estimates: list[Path],
-    rows: Path,
-    sums: Path,
-    llm: Sequence[Path] = (),
+    builds: Builds, counts: Counts, estimates: Mapping[str, Path], rows: Path, sums: Path
 ) -> None:
-    """Keep the scored rows and their sums. Estimates lie in their heuristic's folder.
-
-    `llm` has the language model's folder, if one was run.
-    """
-    paths = [*estimates, *(folder / f"{counts.name}.npz" for folder in llm)]
-    by_heuristic = {path.parent.name: load_estimates(path) for path in paths}
+    """Save the scored rows and their sums. `estimates` has the file of each heuristic."""
+    by_heuristic = {heuristic: load_estimates(path) for heuristic, path in estimates.items()}
     tables, totals = [], list[pd.DataFrame]()
-    for frame, runs in scored_rows(Builds.load(builds), Counts.load(counts), by_heuristic):
+    for frame, runs in scored_rows(builds, counts, by_heuristic):
         tables.append(pyarrow.Table.from_pandas(frame, preserve_index=False))
         totals += _sums(frame, runs)
     table = (

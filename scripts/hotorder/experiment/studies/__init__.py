@@ -1,1 +1,1 @@
-"""Studies of a profile that LLVM itself carries through O3. docs/studies.md describes them."""
+"""Experiments beyond the thesis. Each measures and leaves rows, of which `report` makes tables."""

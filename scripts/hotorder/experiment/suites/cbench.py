@@ -11,7 +11,7 @@ from hotorder.core.errors import HotorderError
 from hotorder.experiment.suites import command_line
 from hotorder.experiment.suites.program import CODE, Recipe, Run, stamp
 from hotorder.llvm import tools
-from hotorder.llvm.build import Unit
+from hotorder.llvm.compile_commands import Command
 
 DATASETS = "_ccc_info_datasets"
 REPEAT_FILE = "_finfo_dataset"
@@ -64,16 +64,16 @@ class CBench:
         made = subprocess.run(make, cwd=folder, capture_output=True, errors="replace")
         if made.returncode or not (scratch / "commands").exists():
             raise HotorderError(f"make failed: {tools.first_error(made.stderr) or 'no use of ZCC'}")
-        units, ldflags = [], []
+        commands, ldflags = [], []
         for command in re.split(r"(?m)^@", (scratch / "commands").read_text())[1:]:
             kind, *words = command.splitlines()
             if kind == "link":
                 ldflags += [word for word in words if word.startswith(("-l", "-L"))]
             else:
                 sources = sorted(word for word in words if word.endswith(".c"))
-                flags = [word for word in words if word not in sources]
-                units += [Unit(Path(source), flags) for source in sources]
-        return Recipe(units, ldflags, folder, self._sources(program))
+                flags = tuple(word for word in words if word not in sources)
+                commands += [Command(folder, Path(source), flags) for source in sources]
+        return Recipe(commands, ldflags, self._sources(program))
 
     def runs(self, program: str) -> list[Run]:
         folder = self._sources(program)

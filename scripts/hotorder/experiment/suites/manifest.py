@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from hotorder.core.errors import HotorderError
-from hotorder.experiment.documents import read_yaml
 from hotorder.experiment.suites import command_line
 from hotorder.experiment.suites.program import CODE, Recipe, Run, stamp
-from hotorder.llvm.build import Unit
+from hotorder.experiment.yaml_files import read_yaml
+from hotorder.llvm.compile_commands import Command
 
 SCHEMA = Path(__file__).with_name("manifest.schema.yaml")
 ARCHIVES = Path("resources/archives")
@@ -80,8 +80,10 @@ class Manifest:
             *_words(entry.get("cflags", [])),
         ]
         sources = [path for path in self._expand(entry["sources"]) if path not in excluded]
-        units = [Unit(source, flags) for source in dict.fromkeys(sources)]
-        return Recipe(units, _words(entry.get("ldflags", [])), self._folder)
+        commands = [
+            Command(self._folder, source, tuple(flags)) for source in dict.fromkeys(sources)
+        ]
+        return Recipe(commands, _words(entry.get("ldflags", [])))
 
     def runs(self, program: str) -> list[Run]:
         entry = self._programs[program]

@@ -6,21 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from hotorder.llvm.build import Unit
+from hotorder.llvm.compile_commands import Command
 
 CODE = {".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".inc", ".def"}
 
 
 class Recipe(NamedTuple):
-    units: Sequence[Unit]
+    commands: Sequence[Command]
     ldflags: Sequence[str]
-    folder: Path
     copy_of: Path | None = None
-    """The user's folder, if `folder` is a scratch copy of it."""
+    """The user's folder, if the commands run in a scratch copy of it."""
 
     def original(self, file: Path) -> Path:
-        if self.copy_of and file.is_relative_to(self.folder):
-            return self.copy_of / file.relative_to(self.folder)
+        if self.copy_of and file.is_relative_to(scratch := self.commands[0].folder):
+            return self.copy_of / file.relative_to(scratch)
         return file
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from hotorder.core.cfg import Function, Instruction
+from hotorder.core.cfg import CallSite, Function, Instruction
+from hotorder.core.dominators import DominatorTree, backwards
 from hotorder.core.loops import Loop, find_loops
-from hotorder.predict.analysis.dominators import Tree, backwards
 
 CALLS = ("call", "invoke")
 CASTS = ("zext", "sext", "trunc", "freeze", "ptrtoint", "inttoptr", "bitcast", "fpext", "fptrunc")
@@ -56,16 +56,20 @@ class Code:
         self._definitions = {parameter.name: parameter for parameter in function.parameters}
         self.home: dict[str, int] = {}
         """The block of each instruction that has a result."""
+        self.calls: list[CallSite] = []
+        """Each callee is an operand: `@name`, or the value that an indirect call goes through."""
         for block, body in enumerate(function.instructions):
-            for instruction in body:
+            for position, instruction in enumerate(body):
+                if instruction.opcode in CALLS:
+                    self.calls.append(CallSite(block, position, instruction.operands[-1]))
                 if instruction.name:
                     self._definitions[instruction.name] = instruction
                     self.home[instruction.name] = block
         self.forest = find_loops(function)
 
     @cached_property
-    def dominators(self) -> Tree:
-        return Tree(self.function)
+    def dominators(self) -> DominatorTree:
+        return DominatorTree(self.function)
 
     @cached_property
     def branches(self) -> list[int]:
@@ -184,8 +188,8 @@ class Code:
         return comparison.mirrored() if left[0] != "%" else comparison
 
     @cached_property
-    def _postdominators(self) -> Tree:
-        return Tree(backwards(self.function))
+    def _postdominators(self) -> DominatorTree:
+        return DominatorTree(backwards(self.function))
 
     @cached_property
     def _uses(self) -> dict[str, list[int]]:

@@ -21,7 +21,7 @@ class Induction(NamedTuple):
     """What was added to the header's phi to give this value."""
 
 
-class Trips(NamedTuple):
+class TripEstimate(NamedTuple):
     passes: float = 0
     """How often the test is passed before it fails; 0 if unknown."""
     certainty: float = 0
@@ -43,17 +43,29 @@ def induction(code: Code, value: str) -> Induction | None:
     return Induction(loop, start, update, step if base == value else 0, ahead)
 
 
-def trips(code: Code, values: Values, staying: Comparison) -> Trips:
-    """For a loop that goes on while `staying` holds."""
-    counter = induction(code, staying.left)
-    if not counter or not counter.step or staying.domain == "pointer":
-        return Trips()
+def proved_trips(code: Code, loop: Loop, exiting: int) -> TripEstimate:
+    """What LLVM's scalar evolution knows of one exit of a loop."""
+    counts = code.function.exit_counts
+    passes = counts.get((loop.header, exiting)) or counts.get((loop.header, None))
+    return TripEstimate(passes, 1) if passes else TripEstimate()
+
+
+def guessed_trips(
+    code: Code, values: Values, staying: Comparison, counter: Induction
+) -> TripEstimate:
+    """For a loop that goes on while `staying` holds of its `counter`.
+
+    Scalar evolution looks at one function, so it knows nothing of `for (i = 0; i < n; i++)` where
+    every caller passes 16 for `n`. ABLATION
+    """
+    if staying.domain == "pointer":
+        return TripEstimate()
     start, sure_of_start = _typical(code, values, counter.start)
     bound, sure_of_bound = _typical(code, values, staying.right)
     steps = (bound - start - counter.ahead) / counter.step
     count = floor(steps) + 1 if staying.relation in ("le", "ge") else ceil(steps)
     certainty = sure_of_start * sure_of_bound
-    return Trips(count, certainty) if certainty and count > 0 else Trips()
+    return TripEstimate(count, certainty) if certainty and count > 0 else TripEstimate()
 
 
 def _offset(code: Code, value: str) -> tuple[str, int]:

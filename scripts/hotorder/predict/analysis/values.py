@@ -8,12 +8,13 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from heapq import nlargest
 
+from hotorder.core.calls import callers
 from hotorder.core.cfg import Instruction
 from hotorder.predict.analysis.code import CALLS, CASTS, Code, Comparison, Condition, integer
 
 type Spread = Mapping[int, float]
 """The share of a value's sources that give each constant. The rest is unknown."""
-type Place = tuple[Code, str]
+type LocalValue = tuple[Code, str]
 
 ADDRESS = 1 << 62
 """Stands for any pointer but null."""
@@ -44,17 +45,15 @@ class Values:
 
     def __init__(self, codes: Collection[Code]) -> None:
         self._functions = {code.symbol for code in codes}
-        self.calls: dict[str, list[tuple[Code, int, Instruction]]] = defaultdict(list)
+        self.calls = callers({code: code.calls for code in codes})
         """The sites that call each function."""
-        self._sources: dict[str, list[Place]] = defaultdict(list)
+        self._sources: dict[str, list[LocalValue]] = defaultdict(list)
         """What each function returns, and what is stored in each global."""
         self._known: dict[tuple[Code | None, str, int], Spread] = {}
         for code in codes:
-            for block, body in enumerate(code.function.instructions):
+            for body in code.function.instructions:
                 for each in body:
-                    if each.opcode in CALLS:
-                        self.calls[each.operands[-1]].append((code, block, each))
-                    elif each.opcode == "store" and each.operands[1][0] == "@":
+                    if each.opcode == "store" and each.operands[1][0] == "@":
                         self._sources[each.operands[1]].append((code, each.operands[0]))
                     elif each.opcode == "ret" and each.operands:
                         self._sources[code.symbol].append((code, each.operands[0]))
@@ -99,7 +98,8 @@ class Values:
         if opcode == "parameter":
             number = code.function.parameters.index(made)
             sites = self.calls.get(code.symbol, [])
-            passed = [(c, call.operands[:-1][number : number + 1]) for c, _, call in sites]
+            calls = ((c, c.function.instructions[site.block][site.position]) for c, site in sites)
+            passed = [(c, call.operands[:-1][number : number + 1]) for c, call in calls]
             return self._mixed([(c, value) for c, values in passed for value in values], depth)
         if opcode in CALLS or opcode == "load":
             return _RESULTS.get(operands[-1]) or self._of_global(operands[-1], depth)
@@ -122,7 +122,7 @@ class Values:
             self._known[key] = self._mixed(self._sources[name], depth, unknown)
         return self._known[key]
 
-    def _mixed(self, sources: list[Place], depth: int, unknown: int = 0) -> Spread:
+    def _mixed(self, sources: list[LocalValue], depth: int, unknown: int = 0) -> Spread:
         return _summed(
             (number, share / (len(sources) + unknown))
             for code, value in sources

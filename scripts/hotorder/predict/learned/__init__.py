@@ -4,6 +4,7 @@ After GraalSP, in Čugurović, "Prediction of Program Profiles Using Machine Lea
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -11,31 +12,32 @@ from hotorder.core.cfg import Graph, Module
 from hotorder.core.loops import find_loops
 from hotorder.core.profile import Profiles
 from hotorder.flow.propagate import Probabilities, propagate
-from hotorder.predict.learned import features, model
+from hotorder.predict.learned import features
 from hotorder.predict.learned.examples import softmax
 from hotorder.predict.learned.guards import guarded
+from hotorder.predict.learned.model import default_model, load
 
 EPSILON = 1 / features.MOST_TRIPS
 NEVER = 0.1
 """A way that has less than this share of another's probability is predicted never to be taken."""
 
 
-def predict(module: Module) -> Profiles:
+def predict(module: Module, model: Path | None = None) -> Profiles:
     return {
         name: propagate(module[name], list(_decided(module[name], shares)), EPSILON)
-        for name, shares in probabilities(module).items()
+        for name, shares in probabilities(module, model=model).items()
     }
 
 
 def probabilities(
-    module: Module, names: Iterable[str] | None = None
+    module: Module, names: Iterable[str] | None = None, model: Path | None = None
 ) -> dict[str, list[Sequence[float]]]:
     """That of each successor of each block, for the functions `names` or for all.
 
     `module` must have been read with the `detail` of `PREDICTORS["learned"]`. What is neither a
     `br` nor a `switch` keeps LLVM's estimate, and no other probability is zero.
     """
-    committee = model.load(model.location())
+    committee = load(model or default_model())
     judges = committee.judges(module)
     found = {}
     for name, (branches, matrix) in features.extract(module, module if names is None else names):

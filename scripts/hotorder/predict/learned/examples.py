@@ -1,6 +1,6 @@
 """Functions that ran, with their features and true counts, as flat arrays to train on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from hotorder.core.cfg import Function, Module
 from hotorder.core.loops import find_loops
+from hotorder.core.metrics import Floats, Integers
+from hotorder.llvm.layout import RunCounts
 from hotorder.predict.learned import features, model
 from hotorder.predict.learned.features import Rows
 
@@ -15,28 +17,25 @@ MOST_BLOCKS = 200
 """A larger function is left out: it costs as much as many others, and counts as one."""
 PAIRS_PER_BLOCK = 8
 
-type Indices = NDArray[np.int64]
-type Floats = NDArray[np.float64]
-
 
 class Examples(NamedTuple):
     """Any number of functions. The blocks of each are numbered in reverse postorder."""
 
-    sizes: Indices
+    sizes: Integers
     """The blocks of each function."""
-    marks: Indices
+    marks: Integers
     """The `model.mark` of each function."""
-    edges: Indices
+    edges: Integers
     """Source and target."""
-    ways: Indices
+    ways: Integers
     """The rows of each branch."""
     matrix: NDArray[np.float32]
-    row_edges: Indices
+    row_edges: Integers
     shares: Floats
     """The true probability of each row, as a mean over the inputs."""
     weights: Floats
     """For each row, about what share of its function's pairs of blocks its branch decides."""
-    pairs: Indices
+    pairs: Integers
     """A sample of pairs of blocks, the one that is more often the hotter first."""
     stakes: Floats
     """What ordering each pair rightly adds to its function's `distinct`, as a fraction."""
@@ -60,28 +59,25 @@ def joined(parts: Sequence[Examples]) -> Examples:
     return Examples(*map(np.concatenate, zip(*shifted, strict=True)))
 
 
-def examples(module: Module, counters: NDArray[np.int64]) -> Iterator[Examples]:
-    """One for each function. `counters` has the profiler's row for each input."""
-    ends = np.cumsum([1 + len(function.edges) for function in module.values()])
+def examples(module: Module, counts: Mapping[str, RunCounts]) -> Iterator[Examples]:
+    """One for each function that took a branch. `counts` have a row for each input."""
     ran = {
-        name: counts[counts[:, 0] > 0]
-        for name, counts in zip(module, np.hsplit(counters, ends), strict=False)
-        if counts[:, 1:].any() and len(module[name]) <= MOST_BLOCKS
+        name: RunCounts(blocks[blocks[:, 0] > 0], edges[blocks[:, 0] > 0])
+        for name, (blocks, edges) in counts.items()
+        if edges.any() and len(module[name]) <= MOST_BLOCKS
     }
     for name, rows in features.extract(module, ran):
         if rows.branches:
             yield _example(module[name], rows, ran[name])
 
 
-def _example(function: Function, rows: Rows, counts: NDArray[np.int64]) -> Examples:
+def _example(function: Function, rows: Rows, counts: RunCounts) -> Examples:
     order = find_loops(function).order
     rank = np.full(len(function), -1)
     rank[order] = range(len(order))
     edges = rank[np.array(function.edges)]
     live = edges[:, 0] >= 0
-    edges, taken = edges[live], counts[:, 1:][:, live]
-    blocks = np.zeros((len(order), len(counts)))
-    np.add.at(blocks, [0, *edges[:, 1]], np.vstack([counts[:, 0], taken.T]))
+    edges, taken, blocks = edges[live], counts.edges[:, live], counts.blocks[:, order].T
 
     ways = np.array([len(function.successors[block]) for block in rows.branches])
     row_edges = np.flatnonzero(np.isin(edges[:, 0], rank[rows.branches]))
@@ -90,15 +86,15 @@ def _example(function: Function, rows: Rows, counts: NDArray[np.int64]) -> Examp
     reached = (totals > 0).sum(axis=1)
     shares = (chosen / np.maximum(totals, 1)).sum(axis=1) / np.maximum(reached, 1)
     region = per_branch(features.column(rows.matrix, "region_share"), ways)
-    weights = reached / len(counts) * np.clip(region, 1 / len(order), 0.5)
-    pairs, stakes = _pairs(blocks)
+    weights = reached / len(taken) * np.clip(region, 1 / len(order), 0.5)
+    pairs, stakes = _pairs(blocks.astype(float))
     sizes, marks = np.array([len(order)]), np.array([model.mark(function)])
     return Examples(
         sizes, marks, edges, ways, rows.matrix, row_edges, shares, weights, pairs, stakes
     )
 
 
-def _pairs(blocks: Floats) -> tuple[Indices, Floats]:
+def _pairs(blocks: Floats) -> tuple[Integers, Floats]:
     pairs = np.transpose(np.triu_indices(len(blocks), 1))
     pairs = np.random.default_rng(0).permutation(pairs)[: PAIRS_PER_BLOCK * len(blocks)]
     wins = np.sign(blocks[pairs[:, 0]] - blocks[pairs[:, 1]])
@@ -107,11 +103,11 @@ def _pairs(blocks: Floats) -> tuple[Indices, Floats]:
     return pairs[stakes != 0], np.abs(stakes[stakes != 0])
 
 
-def per_branch(values: Floats, ways: Indices) -> Floats:
+def per_branch(values: Floats, ways: Integers) -> Floats:
     """For each row, the sum of `values` over the rows of its branch."""
     return np.add.reduceat(values, ways.cumsum() - ways).repeat(ways, axis=0)
 
 
-def softmax(scores: Floats, ways: Indices) -> Floats:
+def softmax(scores: Floats, ways: Integers) -> Floats:
     odds = np.exp(np.clip(scores, -15, 15))
     return odds / per_branch(odds, ways)

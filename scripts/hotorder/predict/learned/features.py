@@ -12,7 +12,7 @@ from hotorder.core.cfg import Module
 from hotorder.core.loops import Loop
 from hotorder.predict import wu_larus
 from hotorder.predict.analysis.code import Code, Comparison, integer
-from hotorder.predict.analysis.trips import Trips, induction, trips
+from hotorder.predict.analysis.trips import TripEstimate, guessed_trips, induction, proved_trips
 from hotorder.predict.analysis.values import Values
 from hotorder.predict.learned import conditions, regions
 from hotorder.predict.learned.conditions import Conditions, signed_log
@@ -90,7 +90,7 @@ class _Count(NamedTuple):
     staying: Comparison
     start: str
     step: int
-    trips: Trips
+    trips: TripEstimate
 
 
 _SIDE = [*Side._fields, *regions.NAMES]
@@ -137,7 +137,7 @@ class _Function:
         for block in code.branches:
             self._note_exit(block)
         sites = values.calls.get(code.symbol, [])
-        self._sites = [caller.forest.depth(block) > 0 for caller, block, _ in sites]
+        self._sites = [caller.forest.depth(site.block) > 0 for caller, site in sites]
         self._in_loop = sum(self._sites) / len(self._sites) if self._sites else 0
         ends = (body[-1] for body in code.function.instructions if body[-1].opcode == "ret")
         self._results = {code.definition(v).type for end in ends for v in end.operands}
@@ -176,10 +176,16 @@ class _Function:
         if loop and sorted(stays) == [False, True]:
             test = self._conditions.main(self._conditions.of[block][stays.index(True)])
             counter = induction(code, test.left)
-            if counter and counter.step and counter.loop is loop:
-                found = trips(code, self._values, test)
-                if loop not in self._counts or found > self._counts[loop].trips:
-                    self._counts[loop] = _Count(block, test, counter.start, counter.step, found)
+            if not (counter and counter.step and counter.loop is loop):
+                counter = None
+            found = proved_trips(code, loop, block)
+            if counter and not found.passes:
+                found = guessed_trips(code, self._values, test, counter)
+            if (counter or found.passes) and (
+                loop not in self._counts or found > self._counts[loop].trips
+            ):
+                start, step = (counter.start, counter.step) if counter else ("const", 0)
+                self._counts[loop] = _Count(block, test, start, step, found)
 
     def _branch(self, block: int) -> Branch:
         code, function, tree = self._code, self._code.function, self._code.dominators

@@ -10,7 +10,8 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 from scipy.special import expit
 
-from hotorder.predict.learned.examples import Examples, Floats, Indices, per_branch, softmax
+from hotorder.core.metrics import Floats, Integers
+from hotorder.predict.learned.examples import Examples, per_branch, softmax
 
 SOFTNESS = 0.4
 """The difference of logarithms over which a pair turns from wrong to right."""
@@ -36,12 +37,12 @@ class Flow:
         self._system = splu(sparse.eye_array(size, format="csc") - flow, "NATURAL", 0, 1, 1)
         self.frequencies: Floats = np.maximum(self._system.solve(entries), 1e-200)
 
-    def gaps(self, pairs: Indices) -> Floats:
+    def gaps(self, pairs: Integers) -> Floats:
         """For each pair, the logarithm of how much hotter its first block is."""
         heat = np.log(self.frequencies)
         return heat[pairs[:, 0]] - heat[pairs[:, 1]]
 
-    def gradient(self, pairs: Indices, by_gap: Floats) -> Floats:
+    def gradient(self, pairs: Integers, by_gap: Floats) -> Floats:
         """From the gradient for each gap to that for the score of each row."""
         examples, size = self._examples, len(self.frequencies)
         by_heat = np.bincount(pairs[:, 0], by_gap, size) - np.bincount(pairs[:, 1], by_gap, size)

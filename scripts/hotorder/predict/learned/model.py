@@ -18,9 +18,9 @@ from numpy.typing import NDArray
 
 from hotorder.core.cfg import Graph
 from hotorder.core.errors import HotorderError
+from hotorder.predict import SHIPPED_MODEL
 from hotorder.predict.learned import features, ubjson
 
-SHIPPED = Path(__file__).with_suffix(".ubj")
 VARIABLE = "HOTORDER_MODEL"
 ATTRIBUTE = "hotorder"
 VERSION = 1
@@ -96,8 +96,8 @@ class Model:
             self._depth, level = self._depth + 1, np.union1d(level, level + 1)
 
 
-def location() -> Path:
-    return Path(os.environ.get(VARIABLE) or SHIPPED)
+def default_model() -> Path:
+    return Path(os.environ.get(VARIABLE) or SHIPPED_MODEL)
 
 
 load = cache(Model)

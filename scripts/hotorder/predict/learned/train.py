@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import xgboost
 
+from hotorder.core.metrics import Floats
 from hotorder.predict.learned import features, model
-from hotorder.predict.learned.examples import Examples, Floats, joined, softmax
+from hotorder.predict.learned.examples import Examples, joined, softmax
 from hotorder.predict.learned.loss import Loss
 
 FOLDS = 4

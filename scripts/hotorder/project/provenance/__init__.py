@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from hotorder.core.cfg import Function, Module
-from hotorder.core.pairing import counterparts
 from hotorder.core.profile import Profile, Profiles
-from hotorder.project import histogram
+from hotorder.match import histogram
+from hotorder.match.functions import counterparts
 from hotorder.project.provenance.checks import require_line_tables, require_same_sources
 from hotorder.project.provenance.entries import agreeing_with_calls
 from hotorder.project.provenance.guesses import never_ran

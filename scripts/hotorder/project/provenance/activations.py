@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hotorder.core.cfg import Source
 from hotorder.core.profile import Chain, Profile, Profiles
-from hotorder.project.provenance.copies import CallSite, Copies
+from hotorder.project.provenance.copies import Copies, LocatedCall
 from hotorder.project.provenance.places import Frame, Place
 
 
@@ -89,7 +89,7 @@ class Activations:
         return {activation: min(fraction, 1) for activation, fraction in found.items()}
 
     def _callees(
-        self, context: Context, call: CallSite, symbol: str
+        self, context: Context, call: LocatedCall, symbol: str
     ) -> Iterator[tuple[Activation, float]]:
         """A call that was not traced gets its fraction of all such calls of the callee."""
         calls = context.profile.blocks[call.block]

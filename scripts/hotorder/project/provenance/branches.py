@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from hotorder.core.cfg import Function
-from hotorder.flow.fit import Claim
+from hotorder.flow.constraints import SoftConstraint, branch_ratio
 from hotorder.project.provenance import trust
 from hotorder.project.provenance.copies import Copies
 from hotorder.project.provenance.guards import chooses_stage, in_iteration, iteration_of
@@ -40,20 +40,19 @@ def branch_odds(target: Copies, witnesses: Witnesses) -> dict[int, Odds]:
     return found
 
 
-def branch_claims(function: Function, odds: Mapping[int, Odds]) -> Iterator[Claim]:
+def branch_claims(function: Function, odds: Mapping[int, Odds]) -> Iterator[SoftConstraint]:
     for block, (taken, weight, _) in odds.items():
-        yield from _ratios(block, function.successors[block], taken, weight)
+        yield from _ratios(function, block, taken, weight)
     for block, weights in enumerate(function.weights):
         if len(weights) > 1:
-            yield from _ratios(block, function.successors[block], weights, trust.CARRIED)
+            yield from _ratios(function, block, weights, trust.CARRIED)
 
 
 def _ratios(
-    block: int, successors: Sequence[int], odds: Sequence[float], weight: float
-) -> Iterator[Claim]:
-    total = sum(odds)
-    for way in range(len(successors)) if len(successors) > 2 else [0]:
-        yield Claim({(block, successors[way]): 1, block: -odds[way] / total}, 0, weight)
+    function: Function, block: int, odds: Sequence[float], weight: float
+) -> list[SoftConstraint]:
+    """Of two successors the first is enough, since the other takes the rest."""
+    return branch_ratio(function, block, odds, weight)[: 1 if len(odds) == 2 else None]
 
 
 def _unwinding(target: Copies, block: int, witnesses: Witnesses) -> Odds:

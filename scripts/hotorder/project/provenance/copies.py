@@ -7,8 +7,8 @@ from itertools import permutations
 from typing import NamedTuple
 
 from hotorder.core.cfg import Function, Source
+from hotorder.core.dominators import DominatorTree
 from hotorder.core.loops import Loop
-from hotorder.predict.analysis.dominators import Tree
 from hotorder.project.provenance.nest import Nest
 from hotorder.project.provenance.places import MERGED, Atlas, Frame, Place, Site, kind_of
 
@@ -21,7 +21,7 @@ type Blocks = dict[int, float]
 """How often a source instruction runs each time that each of these blocks does."""
 
 
-class CallSite(NamedTuple):
+class LocatedCall(NamedTuple):
     """A call of one of the module's functions, or an indirect one, which has no callee."""
 
     place: Place
@@ -45,7 +45,7 @@ class Copies:
         for frame in dict.fromkeys(outer for inner in self.frames for outer in inner.outwards()):
             if frame.caller:
                 self.inlined[frame.caller].append(frame)
-        self.calls: dict[Frame, list[CallSite]] = defaultdict(list)
+        self.calls: dict[Frame, list[LocatedCall]] = defaultdict(list)
         self.callees: set[Source | None] = set()
         self.stray_callees: set[Source | None] = set()
         """Those that it calls from a place where the other build has no call."""
@@ -134,8 +134,8 @@ class Copies:
         return any(self._mains[loop] not in loops for loop in loops & self._mains.keys())
 
     @cached_property
-    def dominators(self) -> Tree:
-        return Tree(self.function)
+    def dominators(self) -> DominatorTree:
+        return DominatorTree(self.function)
 
     @cached_property
     def compared(self) -> dict[tuple[Frame, str, int | None], list[tuple[Place, int]]]:
@@ -222,7 +222,7 @@ class Copies:
                     callee = self.atlas.source(called.source) if called else None
                     self.callees.add(callee)
                     if site := self.atlas[origin]:
-                        call = CallSite(site[1], callee, operation[1:], block, position)
+                        call = LocatedCall(site[1], callee, operation[1:], block, position)
                         self.calls[site[0]].append(call)
                     if not site or MERGED in site[0].outwards() or self.atlas.is_new(origin):
                         self.stray_callees.add(callee)

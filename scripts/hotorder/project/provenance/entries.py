@@ -6,10 +6,9 @@ where the reference inlined a function, what is left of it may not tell how ofte
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 
-from hotorder.core.cfg import Function, Module
-from hotorder.core.pairing import inlined
+from hotorder.core.calls import call_counts, call_sites, components_callers_first, inlined
+from hotorder.core.cfg import CallSite, Function, Module
 from hotorder.core.profile import Profile, Profiles, Scope
 from hotorder.project.provenance.solver import Solver
 
@@ -21,22 +20,17 @@ def agreeing_with_calls(
     reference: Module, profiles: Profiles, target: Module, projected: Profiles, solver: Solver
 ) -> Profiles:
     """Correct each function, callers first. Functions that call each other are scaled together."""
-    import networkx as nx
-
     if any(profile.scope is Scope.CALL for profile in profiles.values()):
         return projected
     ran = [function for name, function in reference.items() if any(profiles[name].blocks)]
     outside, hidden = _entries_from_outside(reference, profiles), inlined(ran)
-    calls = {name: [*_calls(target[name], p, target)] for name, p in projected.items()}
-    graph: nx.DiGraph[str] = nx.DiGraph()
-    graph.add_nodes_from(projected)
-    graph.add_edges_from((f, callee) for f in calls for callee, _ in calls[f] if callee in calls)
+    sites = {name: _sites(target[name], profile) for name, profile in projected.items()}
+    calls = {name: +Counter(call_counts(sites[name], p)) for name, p in projected.items()}
 
-    cycles, result, called = nx.condensation(graph), dict(projected), defaultdict[str, float](float)
-    for cycle in nx.topological_sort(cycles):
-        members = cycles.nodes[cycle]["members"]
-        names = sorted(members)
-        inner = sum(count for name in names for callee, count in calls[name] if callee in members)
+    result, called = dict(projected), defaultdict[str, float](float)
+    for names in components_callers_first(calls):
+        members = set(names)
+        inner = sum(n for name in names for callee, n in calls[name].items() if callee in members)
         entered = sum(projected[name].blocks[0] for name in names) - inner
         made, sources = sum(called[name] for name in names), {target[n].source.name for n in names}
         fewer = made < SLACK * entered and not any(outside[source] > 0 for source in sources)
@@ -48,7 +42,7 @@ def agreeing_with_calls(
                 result[name] = Profile.zero(target[name], if_called=projected[name])
             elif more and name in solver.functions:
                 result[name] = solver.solve(name, made)
-            for callee, count in _calls(target[name], result[name], target):
+            for callee, count in call_counts(sites[name], result[name]).items():
                 called[callee] += count
     return result
 
@@ -58,13 +52,12 @@ def _entries_from_outside(module: Module, profiles: Profiles) -> Counter[str]:
     entries = Counter[str]()
     for name, function in module.items():
         entries[function.source.name] += round(profiles[name].blocks[0])
-        for callee, count in _calls(function, profiles[name], module):
-            entries[module[callee].source.name] -= round(count)
+        for callee, count in call_counts(_sites(function, profiles[name]), profiles[name]).items():
+            if callee in module:
+                entries[module[callee].source.name] -= round(count)
     return entries
 
 
-def _calls(function: Function, profile: Profile, module: Module) -> Iterator[tuple[str, float]]:
-    for body, count in zip(function.origins, profile.blocks, strict=False):
-        for operation, _ in body if count else ():
-            if operation[0] == "@" and operation[1:] in module:
-                yield operation[1:], count
+def _sites(function: Function, profile: Profile) -> list[CallSite]:
+    bodies = function.origins if any(profile.blocks) else ()
+    return call_sites((operation for operation, _ in body) for body in bodies)

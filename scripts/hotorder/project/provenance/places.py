@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from hotorder.core.cfg import Function, Origin, Source
-from hotorder.core.pairing import SourceIndex
+from hotorder.match.functions import SourceIndex
 
 type Place = int
 """A function, line, column and discriminator, numbered."""

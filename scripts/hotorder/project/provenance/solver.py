@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 from hotorder.core.cfg import Function, Module
 from hotorder.core.profile import Profile, Profiles
-from hotorder.flow.fit import Claim, fit
+from hotorder.flow.constraints import SoftConstraint
+from hotorder.flow.fit import fit
 from hotorder.project.provenance import trust
 from hotorder.project.provenance.activations import Activations
 from hotorder.project.provenance.branches import branch_claims, branch_odds
@@ -54,7 +55,7 @@ class Solver:
         odds = branch_odds(target, witnesses)
         sums = (claim for find in CLAIMS for claim in find(target, witnesses))
         claims = [*loosened(sums, target, odds), *branch_claims(target.function, odds)]
-        claims += [Claim({0: 1}, entries / (scale or 1), trust.ENTRY)] if entries else []
+        claims += [SoftConstraint({0: 1}, entries / (scale or 1), trust.ENTRY)] if entries else []
         counts = (count for w in witnesses.counted[target.root] for count in w.profile.blocks)
         measured = not any(count % 1 for count in counts) and not target.function.weights
         profile = fit(target.function, claims, 1 if measured else FINE)

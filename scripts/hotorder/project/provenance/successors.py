@@ -1,6 +1,6 @@
 """Which successor of a branch is which of its original's. The optimizer swaps them freely."""
 
-from hotorder.core.cfg import Comparison
+from hotorder.core.cfg import BranchTest
 from hotorder.project.provenance.copies import Copies
 from hotorder.project.provenance.places import Place
 from hotorder.project.provenance.witnesses import Witness
@@ -46,14 +46,14 @@ def successor_order(
     return [0, 1] if same else [1, 0]
 
 
-def bears_out(ours: Comparison | None, theirs: Comparison | None, order: list[int]) -> bool:
+def bears_out(ours: BranchTest | None, theirs: BranchTest | None, order: list[int]) -> bool:
     """Whether the comparisons bear out an order. If not, the branch may test something else."""
     if ours and theirs:
         return _is_same(ours, theirs) and (ours.holds == theirs.holds) == (order == [0, 1])
     return not ours and not theirs
 
 
-def _is_same(ours: Comparison | None, theirs: Comparison | None) -> bool:
+def _is_same(ours: BranchTest | None, theirs: BranchTest | None) -> bool:
     return ours is not None and theirs is not None and ours[:2] == theirs[:2]
 
 

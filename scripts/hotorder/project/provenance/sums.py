@@ -6,7 +6,7 @@ from heapq import nlargest
 from typing import Any
 
 from hotorder.core.loops import Forest
-from hotorder.flow.fit import Claim
+from hotorder.flow.constraints import SoftConstraint
 from hotorder.project.provenance import trust
 from hotorder.project.provenance.copies import Blocks, Copies, Key
 from hotorder.project.provenance.places import Frame, Place
@@ -16,28 +16,28 @@ MOST_RIVALS = 50
 """Sums are held against no more others than this, which keeps the work linear."""
 
 
-def sum_claims(target: Copies, witnesses: Witnesses) -> Iterator[Claim]:
+def sum_claims(target: Copies, witnesses: Witnesses) -> Iterator[SoftConstraint]:
     unseen = set(range(len(target.function)))
     for frame, keys in target.frames.items():
         if (counted := witnesses.counted.get(frame)) is None:
             continue
-        rivals: dict[float, list[Claim]] = defaultdict(list)
+        rivals: dict[float, list[SoftConstraint]] = defaultdict(list)
         for key, blocks in keys.items():
             if not counted:
-                rivals[0].append(Claim(blocks, 0, trust.COLD))
+                rivals[0].append(SoftConstraint(blocks, 0, trust.COLD))
             elif seen := [witness for witness in counted if witness.blocks(key)]:
                 unseen.difference_update(blocks if key[1] != "jump" else ())
                 if weight := _weight(target, frame, key, seen):
                     total = sum(witness.runs(key) for witness in seen)
                     lean = target.atlas.lean * _shortfall(target, key[1], blocks)
-                    rivals[total].append(Claim(blocks, total, weight, lean))
+                    rivals[total].append(SoftConstraint(blocks, total, weight, lean))
         for claims in rivals.values():
             yield from _complete(claims, target.nest.forest)
     if target.atlas.lean < 0:  # code that the optimizer left no trace of was most often dead
-        yield from (Claim({block: 1}, 0, trust.VANISHED) for block in sorted(unseen))
+        yield from (SoftConstraint({block: 1}, 0, trust.VANISHED) for block in sorted(unseen))
 
 
-def entry_claims(target: Copies, witnesses: Witnesses) -> Iterator[Claim]:
+def entry_claims(target: Copies, witnesses: Witnesses) -> Iterator[SoftConstraint]:
     """A function is entered as often as before, unless the reference hides some of its calls.
 
     It does where it inlined the function, or made a loop of a recursive call.
@@ -47,7 +47,7 @@ def entry_claims(target: Copies, witnesses: Witnesses) -> Iterator[Claim]:
         w.frame is w.copies.root and ours <= _recursive_calls(w.copies) for w in witnesses.entered
     ):
         total = sum(w.share * w.profile.blocks[0] for w in witnesses.entered)
-        yield Claim({0: 1}, total, trust.ENTRY)
+        yield SoftConstraint({0: 1}, total, trust.ENTRY)
 
 
 def _recursive_calls(copies: Copies) -> set[Place]:
@@ -103,7 +103,7 @@ def _is_case(copies: Copies, blocks: Blocks) -> bool:
     return any(len(graph.successors[graph.predecessors[block][0]]) > 2 for block in blocks)
 
 
-def _complete(claims: list[Claim], forest: Forest) -> list[Claim]:
+def _complete(claims: list[SoftConstraint], forest: Forest) -> list[SoftConstraint]:
     """Of two sums with one total, where one spans the other's blocks or loops, drop the weaker.
 
     Either an instruction was dead in one copy of its block, or one strayed into another block.

@@ -7,7 +7,7 @@ from operator import add
 
 from hotorder.core.cfg import Edge
 from hotorder.core.loops import Loop
-from hotorder.flow.fit import Claim
+from hotorder.flow.constraints import SoftConstraint
 from hotorder.project.provenance import trust
 from hotorder.project.provenance.copies import Copies, Key
 from hotorder.project.provenance.nest import MEMORY, Nest
@@ -29,7 +29,7 @@ type Terms = dict[Edge, float]
 type Originals = list[tuple[Witness, Loop]]
 
 
-def trip_claims(target: Copies, witnesses: Witnesses) -> Iterator[Claim]:
+def trip_claims(target: Copies, witnesses: Witnesses) -> Iterator[SoftConstraint]:
     originals = cache(lambda site: _originals(witnesses.counted.get(site[0], []), site))
     families: dict[tuple[Frame, frozenset[Loop]], tuple[Originals, list[Loop]]] = {}
     recursive: dict[Frame, list[Loop]] = defaultdict(list)
@@ -57,7 +57,7 @@ def trip_claims(target: Copies, witnesses: Witnesses) -> Iterator[Claim]:
 
 def _family_claims(
     nest: Nest, loops: list[Loop], distribution: Distribution, work: dict[Stage, Work]
-) -> Iterator[Claim]:
+) -> Iterator[SoftConstraint]:
     """The claims on all loops that came from one source loop, whose reference did `work`.
 
     Which of several versions ran is not known, so each is only held to its own proportions.
@@ -83,12 +83,12 @@ def _family_claims(
             for edges, count, weight in counts:
                 terms: Terms = {edge: 1 for loop in alike for edge in edges(loop)}
                 if len(versions) == 1 or not expected:
-                    yield Claim(terms, count, weight)
+                    yield SoftConstraint(terms, count, weight)
                 elif edges == nest.entries or len(order) > 1:
-                    yield Claim(_minus(terms, _times(done, count / expected)), 0, weight)
+                    yield SoftConstraint(_minus(terms, _times(done, count / expected)), 0, weight)
             yield from _trips_an_entry(nest, alike, Work(entries, trips))
     if whole and len(versions) > 1:
-        yield Claim(
+        yield SoftConstraint(
             whole,
             distribution.total,
             trust.TRIPS / max(whole.values()),
@@ -165,15 +165,15 @@ def _outermost(site: Site, kind: str, frame: Frame) -> Key:
     return (inner.place, "call") if inner else (site[1], kind)
 
 
-def _trips_an_entry(nest: Nest, loops: list[Loop], work: Work) -> Iterator[Claim]:
+def _trips_an_entry(nest: Nest, loops: list[Loop], work: Work) -> Iterator[SoftConstraint]:
     """Each copy makes about as many trips an entry as all do, and none without being entered."""
     for loop in loops if work.entries and work.trips else ():
         trips: Terms = dict.fromkeys(nest.trips(loop), 1)
         entries: Terms = dict.fromkeys(nest.entries(loop), 1)
         mean = work.trips / work.entries
-        yield Claim(_minus(trips, _times(entries, SLACK * mean)), 0, trust.ENTERED, lean=1)
+        yield SoftConstraint(_minus(trips, _times(entries, SLACK * mean)), 0, trust.ENTERED, skew=1)
         if len(loops) > 1:
-            yield Claim(_minus(entries, _times(trips, 1 / mean)), 0, trust.MEAN_TRIPS)
+            yield SoftConstraint(_minus(entries, _times(trips, 1 / mean)), 0, trust.MEAN_TRIPS)
 
 
 def _tests(copies: Copies, loop: Loop) -> Iterator[Site]:

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping
 
+from hotorder.core.calls import inlined
 from hotorder.core.cfg import Function, Module
-from hotorder.core.pairing import inlined
 
 
 def unchanged(originals: Mapping[str, Function], reference: Module, target: Module) -> list[str]:

@@ -10,12 +10,14 @@ all its runs. The two cannot be told apart, so either is allowed.
 from collections.abc import Iterable, Iterator, Mapping
 from math import prod
 
-from hotorder.flow.fit import Claim
+from hotorder.flow.constraints import SoftConstraint
 from hotorder.project.provenance.branches import Odds
 from hotorder.project.provenance.copies import Copies
 
 
-def loosened(claims: Iterable[Claim], target: Copies, odds: Mapping[int, Odds]) -> Iterator[Claim]:
+def loosened(
+    claims: Iterable[SoftConstraint], target: Copies, odds: Mapping[int, Odds]
+) -> Iterator[SoftConstraint]:
     """A sum within one version lies between that version's share of its total, and all of it."""
     shares = {
         first: count / sum(branch.taken)
@@ -34,6 +36,6 @@ def loosened(claims: Iterable[Claim], target: Copies, odds: Mapping[int, Odds]) 
         if share == 1:
             yield claim
             continue
-        over, short = (claim.weight * (1 + sign * claim.lean) / 2 for sign in (1, -1))
-        yield claim._replace(weight=over, lean=1)
-        yield claim._replace(total=claim.total * share, weight=short, lean=-1)
+        over, short = (claim.weight * (1 + sign * claim.skew) / 2 for sign in (1, -1))
+        yield claim._replace(weight=over, skew=1)
+        yield claim._replace(total=claim.total * share, weight=short, skew=-1)

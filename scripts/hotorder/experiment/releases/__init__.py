@@ -1,1 +1,0 @@
-"""The studies of stale profiles on pairs of releases. docs/stale-studies.md describes them."""

@@ -1,1 +1,0 @@
-"""Tables and figures, made from the summary files of a run alone."""

@@ -1,0 +1,59 @@
+"""A program that is built, trained and run as clang's manual says, and not by our profiler."""
+
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from hotorder.core.errors import HotorderError
+from hotorder.llvm import tools
+from hotorder.llvm.compile_commands import Command
+from hotorder.llvm.execute import fixed_addresses
+
+TIMEOUT = 600
+
+type Process = subprocess.CompletedProcess[bytes]
+
+
+@dataclass(frozen=True)
+class Application:
+    """Sources go by relative paths, so that a stale profile still finds its static functions."""
+
+    folder: Path
+    compiler: str
+    flags: tuple[str, ...]
+    sources: Sequence[str]
+    any_status: bool = False
+    """Whether its exit status is a result, and no sign of failure."""
+
+    def commands(self) -> list[Command]:
+        folder = self.folder.absolute()
+        return [Command(folder, folder / s, self.flags, s, self.compiler) for s in self.sources]
+
+    def build(self, output: Path, *flags: str) -> Path:
+        linking = ["-lm", "-rpath", str(tools.library_folder()), "-o", str(output.absolute())]
+        tools.run(
+            self.compiler, *self.flags, "-w", *flags, *self.sources, *linking, cwd=self.folder
+        )
+        return output
+
+    def run(self, executable: Path, arguments: Sequence[object], **environment: str) -> Process:
+        command = [str(executable.absolute()), *map(str, arguments)]
+        result = subprocess.run(
+            command, cwd=self.folder, env=environment, capture_output=True, timeout=TIMEOUT
+        )
+        if result.returncode and not self.any_status:
+            cause = result.stderr.decode(errors="replace").strip()
+            raise HotorderError(f"{executable.name} ended with status {result.returncode}: {cause}")
+        return result
+
+    def train(
+        self, executable: Path, arguments: Sequence[object], profile: Path, *earlier: Path
+    ) -> Process:
+        """Run an instrumented build, and save its counts with those of `earlier` profiles."""
+        with tempfile.TemporaryDirectory() as folder, fixed_addresses():
+            raw = Path(folder, "run.profraw")
+            result = self.run(executable, arguments, LLVM_PROFILE_FILE=str(raw))
+            tools.run("llvm-profdata", "merge", raw, *earlier, "-o", profile)
+        return result

@@ -1,0 +1,47 @@
+"""Hash-based matching: the thesis's Algorithm 4.
+
+After Ayupov, Panchenko and Pupyrev, "Stale Profile Matching". Blocks are compared by the very
+values that would be hashed, so there are no collisions.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Hashable
+
+from hotorder.core.cfg import Function
+from hotorder.match import Matching
+
+
+def match(reference: Function, target: Function) -> Matching:
+    """Give each block in turn the closest free block that has the same set of opcodes."""
+    candidates: dict[Hashable, list[int]] = defaultdict(list)
+    target_keys = _keys(target)
+    for block, keys in enumerate(target_keys):
+        for key in keys:
+            candidates[key].append(block)
+
+    matching: Matching = {}
+    for block, keys in enumerate(_keys(reference)):
+        if best := next(filter(None, map(candidates.get, keys)), None):
+            after = bisect_left(best, block)
+            matching[block] = min(best[max(after - 1, 0) : after + 1], key=lambda b: abs(b - block))
+        elif block == 0:
+            matching[block] = 0
+        else:
+            continue
+        for key in target_keys[matching[block]]:
+            del candidates[key][bisect_left(candidates[key], matching[block])]
+    return matching
+
+
+def _keys(function: Function) -> list[list[Hashable]]:
+    """For each block what a candidate may share with it, in the order of the thesis's distance."""
+    loose = ["".join(sorted({i.opcode for i in block})) for block in function.instructions]
+    keys: list[list[Hashable]] = []
+    for block, instructions in enumerate(function.instructions):
+        strict = "\n".join(" ".join((i.opcode, *i.operands)) for i in instructions)
+        before = tuple(sorted(loose[u] for u in function.predecessors[block]))
+        after = tuple(sorted(loose[v] for v in function.successors[block]))
+        own = loose[block]
+        keys.append([(own, before, after, strict), (own, before, after), (own, strict), own])
+    return keys

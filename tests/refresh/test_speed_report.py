@@ -1,0 +1,29 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from hotorder.experiment.studies.stale_speed import PROFILES
+from hotorder.report.stale import summarize
+
+
+def runs(library, seconds):
+    """The machine's speed drifts from round to round, far more than the builds differ."""
+    generator = np.random.default_rng(1)
+    rows = [
+        (library, profile, number, own * drift * generator.lognormal(0, 0.01), 1000 * own)
+        for number, drift in enumerate(generator.uniform(1, 3, 30))
+        for profile, own in zip(PROFILES, seconds, strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["library", "profile", "round", "seconds", "bytes"])
+
+
+def test_known_gains_are_found_through_drift_and_none_is_made_up():
+    both = pd.concat([runs("a", [1, 1, 1.1, 0.85, 0.8, 0.8]), runs("flat", [1] * 6)])
+    table = summarize(both).set_index(["library", "profile"])
+    refreshed = table.loc["a", "refreshed"]
+    assert 14 < refreshed["saved low"] < refreshed["saved"] < refreshed["saved high"] < 16
+    assert 70 < refreshed["won back low"] < refreshed["won back high"] < 80
+    assert refreshed["size"] == pytest.approx(85)
+    assert list(table.loc["a", "verdict"])[1:4] == ["within noise", "slower", "faster"]
+    assert table.loc["flat", "won back"].isna().all()
+    assert table.loc[("all", "fresh"), "saved"] == pytest.approx(100 * (1 - 0.8**0.5), abs=0.5)

@@ -1,0 +1,45 @@
+"""The rules of both studies, on two releases of a tiny library that need no download."""
+
+import pandas as pd
+import yaml
+
+from hotorder.experiment.studies.stale_speed import PROFILES
+from hotorder.experiment.suites.manifest import ARCHIVES
+from support import snakemake
+
+LIBRARY = """long steps(long n) {
+  long count = 0;
+  for (; n != 1; count++) {
+    %s
+    n = n & 1 ? 3 * n + 1 : n / 2;
+  }
+  return count;
+}"""
+DRIVER = """#include <stdio.h>
+#include <stdlib.h>
+long steps(long);
+int main(int count, char **words) {
+  long sum = 0;
+  for (long n = atol(words[1]); n > 0; n--) sum += steps(n);
+  printf("%ld", sum);
+}"""
+
+
+def test_both_studies_run_on_a_pair_of_our_own(shop):
+    pair = {"package": "steps", "driver": "steps.c", "sources": ["*.c"], "cflags": []}
+    pair |= {"train": [2000], "test": [30000]}
+    for side, version, check in (("old", "1", ""), ("new", "2", "if (n < 0) __builtin_trap();")):
+        pair[side] = {"release": version, "version": version, "sha256": "abc"}
+        shop.write(f"{ARCHIVES}/steps/{version}/abc/steps.c", LIBRARY % check)
+    shop.write("releases/steps.c", DRIVER)
+    shop.write("pairs.yaml", yaml.safe_dump({"steps": pair}))
+    targets = "stale_overlap", "stale_speed"
+    snakemake(shop.folder, *targets, "--cores", 1, "--config", "releases=pairs.yaml")
+
+    results = shop.folder / "results/stale"
+    (row,) = pd.read_csv(results / "tables/stale_overlap.csv").to_dict("records")
+    assert (row["mismatches, stale"], row["mismatches, refreshed"]) == (1, 0)
+    assert row["stale"] < 5 and row["refreshed"] == 100
+    speed = pd.read_csv(results / "tables/stale_speed.csv")
+    assert speed[speed["library"] == "steps"]["profile"].tolist() == list(PROFILES)
+    assert len(list(results.glob("figures/*.png"))) == 2
