@@ -66,8 +66,8 @@ def test_a_program_with_zlib_inside_is_judged_by_those_that_never_saw_zlib():
 
     own = [f"own{number}" for number in range(50)]
     zlib = ["longest_match", "pqdownheap", "gen_bitlen", "scan_tree", "send_tree"]
-    assert SHIPPED.judges(module(own + zlib[:2])) == list(range(len(SHIPPED.members)))
-    (judge,) = SHIPPED.judges(module(own + zlib))
+    assert SHIPPED.held_out_members(module(own + zlib[:2])) == list(range(len(SHIPPED.members)))
+    (judge,) = SHIPPED.held_out_members(module(own + zlib))
     assert "zlib" not in SHIPPED.members[judge]
 
 

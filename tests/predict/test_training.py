@@ -53,10 +53,10 @@ def test_training_gives_the_same_bytes_again(results, found):
 
 
 def test_a_programs_own_counts_cannot_change_its_estimate(results, found, tmp_path):
-    families, marks = learn.by_family(found, PROGRAMS)
+    families, checksums = learn.by_family(found, PROGRAMS)
     true = families["sort"]
     families["sort"] = true._replace(shares=true.shares[::-1], pairs=true.pairs[:, ::-1])
-    (lied_to := tmp_path / "lied_to.ubj").write_bytes(train.committee(families, marks))
+    (lied_to := tmp_path / "lied_to.ubj").write_bytes(train.committee(families, checksums))
     assert lied_to.read_bytes() != (results / "model.ubj").read_bytes()
     honest = load_estimates(results / "work/estimates/levels/learned/sort.npz")
     for cell, row in estimate(results, lied_to).items():
@@ -86,9 +86,9 @@ def test_stakes_add_up_to_the_distinct_metric(sort, monkeypatch):
     monkeypatch.setattr(examples, "PAIRS_PER_BLOCK", 1000)
     ends = np.cumsum([len(function) for function in module.values()])
     truths = dict(zip(module, np.hsplit(counts.blocks("O2", module), ends), strict=False))
-    by_mark = {model.mark(function): function for function in module.values()}
+    by_checksum = {model.checksum(function): function for function in module.values()}
     for example in examples.examples(module, to_arrays(module, counts.counters("O2"))):
-        function = by_mark[example.marks[0]]
+        function = by_checksum[example.checksums[0]]
         order = examples.find_loops(function).order
         guess = np.random.default_rng(0).permutation(len(function))
         hotter, colder = guess[order][example.pairs].T
@@ -99,10 +99,10 @@ def test_stakes_add_up_to_the_distinct_metric(sort, monkeypatch):
 def test_the_sparse_system_agrees_with_propagation(sort):
     module, counts = sort
     example = next(examples.examples(module, to_arrays(module, counts.counters("O2"))))
-    (function,) = (f for f in module.values() if model.mark(f) == example.marks[0])
+    (function,) = (f for f in module.values() if model.checksum(f) == example.checksums[0])
     even = [[1 / len(targets) for _ in targets] for targets in function.successors]
     expected = np.array(propagate(function, even).blocks)[examples.find_loops(function).order]
-    flow = loss.Flow(example, 1 / example.ways.repeat(example.ways))
+    flow = loss.Flow(example, 1 / example.degrees.repeat(example.degrees))
     assert flow.frequencies == pytest.approx(expected, rel=1e-2)
 
 

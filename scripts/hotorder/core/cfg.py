@@ -11,7 +11,11 @@ type Edge = tuple[int, int]
 
 
 def reachable(starts: Iterable[int], neighbours: Callable[[int], Iterable[int]]) -> set[int]:
-    """The blocks that `starts` lead to, themselves included."""
+    """The blocks that `starts` lead to, themselves included.
+
+    It runs several times on each function. networkx takes seven times as long on those of Lua,
+    since it must first copy each graph.
+    """
     pending = list(starts)
     seen = set(pending)
     while pending:
@@ -85,7 +89,7 @@ class Origin:
     discriminator: int = 0
     """Tells apart the blocks that one source line gave, as in a macro."""
     factor: int = 1
-    """By how much the loop around it was unrolled and vectorized, where LLVM recorded that."""
+    """LLVM's duplication factor: how many copies unrolling and vectorizing made, if recorded."""
     call: "Origin | None" = None
     """The call through which it was inlined."""
     file: File = field(default=File())

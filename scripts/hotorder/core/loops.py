@@ -1,4 +1,7 @@
-"""The loop nesting forest, after Havlak, "Nesting of Reducible and Irreducible Loops"."""
+"""The loop nesting forest, after Havlak, "Nesting of Reducible and Irreducible Loops".
+
+networkx has no loop forest, and LLVM's LoopInfo knows no irreducible loop.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field

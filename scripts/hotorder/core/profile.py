@@ -48,7 +48,8 @@ type Chain = tuple[Call, ...]
 type Trips = Mapping[int, float]
 """For each number of times that a loop's header ran in a row, how many entries did so."""
 EXACT_TRIPS = 64
-"""A number above this stands for itself plus any multiple of this. Unroll factors divide it."""
+"""Trip counts are exact up to this. Of a larger one the remainder modulo this is kept, which is
+all that decides how its trips fall to an unrolled loop and its remainder loop."""
 
 
 @dataclass(frozen=True)

@@ -97,8 +97,11 @@ class Counts(IndexedFolder):
 
 
 type Estimates = dict[Cell, NDArray[np.float64]]
-"""One heuristic's two rows for all blocks of each target in order: what it orders them by, NaN
-where it gave nothing; and its counts for the whole run, NaN where they are unknown."""
+"""What one heuristic says of each cell, as two rows over all blocks of the target in order.
+
+The first is what it ranks them by, and NaN where it gave nothing. The second has its counts for
+the whole run, and NaN where those are unknown.
+"""
 
 
 def flatten(profiles: Profiles, graphs: Mapping[str, Graph]) -> NDArray[np.float64]:

@@ -32,7 +32,7 @@ class Observed(NamedTuple):
 def run_once(
     builds: Builds, build: str, run: Run, limits: Limits, repeat: int = 1, shifted: bool = False
 ) -> Observed:
-    """`shifted` moves the stack, which shows up output that hangs on addresses."""
+    """`shifted` moves the stack by a long variable, to find output that depends on addresses."""
     require_limits(limits)
     size = builds.counter_bytes[builds.digests[build]]
     with tempfile.TemporaryDirectory(prefix="hotorder-") as scratch:
@@ -75,10 +75,11 @@ def run_once(
 def at_repeat(
     repeat: int, once: Counters, measure: Callable[[int], Counters], optional: ArrayLike = False
 ) -> Counters:
-    """The counts for `repeat`, given those for 1 and a way to measure any other.
+    """The counts of a cBench program that does its work `repeat` times, without so long a run.
 
-    They are extrapolated from two short runs only if a third lies exactly on their line.
-    An `optional` counter that does not is given as 0.
+    `once` has the counts for one repeat, and `measure` runs any other number. If three runs of 1, 2
+    and 3 repeats, or of 2, 3 and 4, lie exactly on a line, that line is followed. Otherwise the
+    program is run in full. An `optional` counter may be off the line, and is then given as 0.
     """
     if repeat <= 2 + 3:
         return once if repeat == 1 else measure(repeat)

@@ -51,7 +51,7 @@ def as_csv(misses: list[Miss]) -> str:
     return text.getvalue()
 
 
-def shares(profile: Profile, block: int) -> list[float]:
+def probabilities(profile: Profile, block: int) -> list[float]:
     """The probability of each successor. A block that nothing leaves splits evenly."""
     counts = _leaving(profile, block)
     total = sum(counts)
@@ -59,7 +59,7 @@ def shares(profile: Profile, block: int) -> list[float]:
 
 
 def location(function: Function, block: int) -> tuple[str, str]:
-    """That of a block's last instruction that has one, and of the call that inlined it here."""
+    """The last source location in a block, and that of the outermost call that inlined it."""
     origin = next((o for _, o in reversed(function.origins[block]) if o.line), None)
     call = origin and origin.call
     while call and call.call:
@@ -70,17 +70,17 @@ def location(function: Function, block: int) -> tuple[str, str]:
 def _miss(
     function: Function, block: int, truth: Profile, estimate: Profile, count: float, total: float
 ) -> Miss:
-    true, estimated = shares(truth, block), shares(estimate, block)
+    true, estimated = probabilities(truth, block), probabilities(estimate, block)
     neglect = [p - q for p, q in zip(true, estimated, strict=True)]
-    way = neglect.index(max(neglect))
+    worst = neglect.index(max(neglect))
     error = sum(map(abs, neglect)) / 2
     return Miss(
         function.name,
         function.blocks[block],
         *location(function, block),
-        function.blocks[function.successors[block][way]],
-        true[way],
-        estimated[way],
+        function.blocks[function.successors[block][worst]],
+        true[worst],
+        estimated[worst],
         count,
         count / total,
         error,

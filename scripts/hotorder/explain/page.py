@@ -12,7 +12,7 @@ from hotorder.core import metrics
 from hotorder.core.cfg import Function, Module
 from hotorder.core.profile import Profile, Profiles
 from hotorder.explain import layout
-from hotorder.explain.branches import Miss, location, shares
+from hotorder.explain.branches import Miss, location, probabilities
 
 LISTED = 15
 """The branches in the page's first table."""
@@ -96,7 +96,9 @@ def _blocks(function: Function, truth: Profile, estimate: Profile) -> Iterator[d
 
 def _edges(truth: Profile, estimate: Profile) -> Iterator[dict[str, Any]]:
     for u, targets in enumerate(truth.graph.successors):
-        for v, true, estimated in zip(targets, shares(truth, u), shares(estimate, u), strict=True):
+        for v, true, estimated in zip(
+            targets, probabilities(truth, u), probabilities(estimate, u), strict=True
+        ):
             yield {
                 "ends": (u, v),
                 "ran": truth.edges[u, v] > 0,

@@ -1,1 +1,1 @@
-"""Algorithms on bare graphs: frequency propagation and the repair of a partial profile."""
+"""Algorithms on bare graphs: propagating probabilities, repairing counts, fitting constraints."""

@@ -20,7 +20,10 @@ def rebalance(profile: Profile, known: Collection[int]) -> Profile:
 
 
 def _region(profile: Profile, known: Collection[int], root: int) -> Region:
-    """The unknown region below `root`, or nothing if it cannot be redone without harm."""
+    """The unknown region below `root`, or nothing if spreading it would change known counts.
+
+    So the region must be acyclic, and its flow must all reach one known block or all return.
+    """
     successors = profile.graph.successors
     region = {root: [v for v in successors[root] if v not in known]}
     pending, ends = list(region[root]), set[int | None]()

@@ -59,7 +59,7 @@ def compile_until(command: Command, flags: Sequence[str], last: str, *options: s
 def _started(
     command: Command, arguments: Sequence[str], output: bool = False
 ) -> Iterator["subprocess.Popen[str]"]:
-    """Whatever clang writes without being told where goes to a folder that is then deleted."""
+    """Start clang so that its temporary files and module cache never land in the user's build."""
     for needed in (command.folder, command.folder / command.source):
         if not needed.exists():
             raise _failure(command, f"the command names {needed}, which does not exist")
@@ -89,7 +89,10 @@ def _located(command: Command) -> Path:
 
 
 def _release(compiler: Path) -> str:
-    """A clang's major version, from itself or else from its path. No other program is run."""
+    """A clang's major version, by `--version`, or from its path if it is not installed here.
+
+    A database may name any program as its compiler, and only one that is called clang is run.
+    """
     if "clang" not in compiler.name + compiler.resolve().name:
         return ""
     if shutil.which(compiler):

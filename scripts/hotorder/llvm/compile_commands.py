@@ -18,7 +18,8 @@ _INPUTS = {*SOURCES, ".s", ".S", ".o", ".a", ".so"}
 _LAUNCHER = re.compile(r"(.*/)?(ccache|sccache|distcc|icecc|env)|\w+=.*")
 _NO_CODE = {"-E", "-M", "-MM", "-fsyntax-only", "--analyze", "-emit-pch", "-cc1as"}
 _NO_DEFAULTS = ("-nostdinc", "-fno-exceptions", "-fno-math-errno", "-fno-pic")
-"""These keep the driver from adding to a `-cc1` command what that has no flag to take back."""
+"""A `-cc1` command is run through the driver, whose defaults these flags turn off. The command
+itself could not, as `-cc1` has no flag to undo them."""
 
 
 class Command(NamedTuple):
@@ -111,6 +112,7 @@ class _Entry:
         )
 
     def _pcm(self) -> str:
+        """`Command.pcm`. clang may name the static functions of a module after that file."""
         given = dict(re.split("[= ]", " ".join(o) + " ", maxsplit=1) for o in self._options)
         output = given.get("-o", Path(self._spelling).name).strip()
         if "-fmodule-output" in given or "--precompile" in given:

@@ -22,10 +22,11 @@ _LENGTH = 1 << 40
 
 @contextmanager
 def counter_file(executable: Path, size: int) -> Iterator[Path]:
-    """An empty counter file. `executable` is replaced by a copy of itself that holds its path.
+    """An empty counter file. `executable` is replaced by a copy that has the file's path inside.
 
-    So a process finds the file with any environment. It may also have become another user, so all
-    may write to the file. Only the executable knows its name, and others cannot read that.
+    The path is not in a variable, as the program may clear its environment and execute itself
+    again. It may also become another user, so anyone may write to the file. That is safe since its
+    name is random and stands only in the executable, which others can run but not read.
     """
     code = bytearray(executable.read_bytes())
     start = code.rfind(_MARK) + len(_MARK)
@@ -47,7 +48,7 @@ def counter_file(executable: Path, size: int) -> Iterator[Path]:
 
 
 def read_counters(path: Path, size: int) -> NDArray[np.int64] | None:
-    """The sum of all slots, or None if no process took one."""
+    """The sum over the slots, of which each thread takes one. None if the program never began."""
     with path.open("rb") as file:
 
         def slot(number: int) -> NDArray[np.int64]:

@@ -108,7 +108,10 @@ class _Emitter:
         sources: list[Handle],
         latches: list[bool],
     ) -> None:
-        """The header counts which iteration this is, so the loop's exits need no code."""
+        """Add one to the counter of this iteration's number, which a phi in the header keeps.
+
+        The trip counts follow from those counters, so the loop's exits need no code.
+        """
         c, builder, numbers = self._c, self.builder, self._numbers
         c.LLVMPositionBuilderBefore(builder, c.LLVMGetFirstInstruction(header))
         index = c.LLVMBuildPhi(builder, self._word, b"")
@@ -147,7 +150,7 @@ class _Emitter:
 
 
 def _predecessors(blocks: list[Handle]) -> dict[int, list[int]]:
-    """Those of each block that has any, as a phi must list them: once for each case."""
+    """Each block's predecessors as a phi must list them, so a `switch` once for each case."""
     index, sources = {block: i for i, block in enumerate(blocks)}, defaultdict(list)
     for source, block in enumerate(blocks):
         for target in capi.targets_of(block):
@@ -156,7 +159,10 @@ def _predecessors(blocks: list[Handle]) -> dict[int, list[int]]:
 
 
 def _forget_purity(function: Handle) -> None:
-    """It now writes memory. The code generator would drop a call whose result is not used."""
+    """Remove `memory(none)` and the like, since the function now writes its counters.
+
+    Otherwise the code generator would drop a call whose result is not used.
+    """
     c, memory = capi.library(), _attribute(b"memory")
     c.LLVMRemoveEnumAttributeAtIndex(function, _WHOLE_FUNCTION, memory)
     for call in filter(c.LLVMIsACallInst, capi.users(function)):

@@ -44,7 +44,10 @@ class Modules:
         return command._replace(pcm=pcm), found
 
     def _imported(self, name: str, importer: Command) -> list[str]:
-        """The flags for a module and its own imports. Two targets may each have one of a name."""
+        """The flags that find a module and its own imports.
+
+        If two targets each have a module of this name, the one with the closest command is taken.
+        """
         if name not in self._providers:
             return []
         provider = max(

@@ -42,6 +42,8 @@ class Limits(NamedTuple):
 
 
 class Finished(NamedTuple):
+    """A run's exit status, and the sum of the counters of all its threads and processes."""
+
     status: int
     counters: NDArray[np.int64]
 

@@ -47,7 +47,7 @@ def slot_bytes(size: int) -> int:
 
 @cache
 def _compiled_runtime() -> bytes:
-    """Freestanding, so that no loop of it becomes a call of `memset`."""
+    """Compiled freestanding, so that it never calls a `memset` that the program may define."""
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder, "runtime.o")
         tools.run("clang", "-O2", "-fPIE", "-ffreestanding", "-c", RUNTIME, "-o", output)

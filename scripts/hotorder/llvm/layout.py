@@ -186,7 +186,7 @@ def _profile(record: FunctionCounters, counters: Integers) -> Profile:
 
 
 def _trips(reached: Integers) -> Trips:
-    """The entries that ended with each iteration are those that did not reach the next."""
+    """Trip counts from how many entries `reached` each iteration: the others had left before."""
     ended = reached[:-1] - reached[1:]
-    ended[EXACT_TRIPS] += reached[-1]  # the last counter leads where this one does
+    ended[EXACT_TRIPS] += reached[-1]  # the numbers wrap round from the last to this one
     return {int(number) + 1: int(ended[number]) for number in np.flatnonzero(ended > 0)}

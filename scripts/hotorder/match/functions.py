@@ -22,7 +22,7 @@ class SourceIndex:
             self._namesakes[source.name].append(source)
 
     def find(self, wanted: Source) -> Source | None:
-        """The namesake whose file's path ends most like that of `wanted`, if any does."""
+        """The function of that name whose file's path ends most like that of `wanted`, if any."""
         namesakes = self._namesakes.get(wanted.name, [])
         if wanted in namesakes:
             return wanted
@@ -31,7 +31,7 @@ class SourceIndex:
 
 
 def require_related(reference: Module, target: Module, complaint: str) -> None:
-    """Two programs are not related just because both have a `main`."""
+    """Refuse two different programs. Both may have a `main`, but then from different files."""
     pairs = [(old, target[name]) for name, old in counterparts(reference, target).items()]
     if target and not pairs:
         raise HotorderError(f"{complaint}: they have no function in common")

@@ -35,7 +35,11 @@ def match(reference: Function, target: Function) -> Matching:
 
 
 def _keys(function: Function) -> list[list[Hashable]]:
-    """For each block what a candidate may share with it, in the order of the thesis's distance."""
+    """For each block, four descriptions from the most exact to the loosest.
+
+    A candidate that shares an earlier one is closer by the thesis's distance. Its loose hash is of
+    a block's set of opcodes, and its strict hash is of the instructions with their operands.
+    """
     loose = ["".join(sorted({i.opcode for i in block})) for block in function.instructions]
     keys: list[list[Hashable]] = []
     for block, instructions in enumerate(function.instructions):

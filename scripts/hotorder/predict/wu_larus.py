@@ -17,7 +17,7 @@ def predict(module: Module) -> Profiles:
 
 
 def probabilities(code: Code) -> list[list[float]]:
-    """For each successor of each block. The ways of a switch are equally likely."""
+    """For each successor of each block. The targets of a switch are equally likely."""
     shares = [[1 / len(targets) for _ in targets] for targets in code.function.successors]
     for block in code.branches:
         if code.function.instructions[block][-1].opcode == "br":
@@ -55,7 +55,7 @@ def combined(beliefs: Iterable[float]) -> float:
 
 
 class _Side(NamedTuple):
-    """One way out of `block`. The compiler's empty blocks are skipped on the way to `target`."""
+    """One successor of `block`. `target` is the first block after it that does more than jump."""
 
     code: Code
     block: int
@@ -63,7 +63,7 @@ class _Side(NamedTuple):
     comparisons: list[Comparison]
 
     def repeats_loop(self) -> bool:
-        """A back edge, or the way into the body from the test of a loop that was not rotated."""
+        """A back edge, or the edge into the body from the test of a loop that was not rotated."""
         at_header = self.code.is_header(self.block) and not self.leaves_loop()
         return at_header or self.code.forest.is_back_edge(self.block, self.target)
 
@@ -128,4 +128,4 @@ HEURISTICS: dict[str, tuple[Callable[[_Side], bool], float]] = {
     "store": (_Side.stores, 1 - 0.55),
     "return": (_Side.returns, 1 - 0.72),
 }
-"""What each looks for in a side, and the probability of the only side that has it."""
+"""What each heuristic looks for in a successor, and its probability if the other lacks that."""

@@ -30,8 +30,8 @@ def against_llvm(suite: str, rows: pd.DataFrame) -> tuple[Table, Figure]:
     figure = new_figure(f"{title} (suite: {suite})", (8, 3.6))
     axes = figure.subplots()
     sns.barplot(frame, x="distinct", y="heuristic", color="C0", ax=axes)
-    for place, value in enumerate(frame["distinct"]):
-        axes.text(value + 0.5, place, f"{value:.1f}", va="center")
+    for row, value in enumerate(frame["distinct"]):
+        axes.text(value + 0.5, row, f"{value:.1f}", va="center")
     axes.set(xlim=(50, 104), xlabel="distinct accuracy (%); chance is 50", ylabel="")
     return table, figure
 

@@ -29,7 +29,7 @@ def per_pass(results: Results) -> Figure:
     for axes, metric in zip(panels, ORDERINGS, strict=True):
         if len(shown := dots[dots["metric"] == metric].dropna(subset="lost")):
             sns.scatterplot(
-                shown, x="lost", y="place", hue="projector", style="counts", markers=MARKERS,
+                shown, x="lost", y="height", hue="projector", style="counts", markers=MARKERS,
                 s=42, linewidth=0.4, legend=axes is panels[0], ax=axes,
             )  # fmt: skip
         _frame(axes, metric, worst_first, max([1, *dots["lost"].dropna()]))
@@ -50,7 +50,7 @@ def _dots(rows: pd.DataFrame, passes: list[str]) -> pd.DataFrame:
     lanes = [name for name in PROJECTORS if name in set(rows["heuristic"])]
     return rows.assign(
         lane=rows["heuristic"].map(lanes.index),
-        place=[
+        height=[
             passes.index(target) + 0.8 * ((lanes.index(heuristic) + 0.5) / len(lanes) - 0.5)
             for target, heuristic in zip(rows["target"], rows["heuristic"], strict=True)
         ],
@@ -67,5 +67,5 @@ def _frame(axes: Axes, metric: str, passes: list[str], most_lost: float) -> None
     axes.set(xlim=(1.25 * most_lost, -0.12), ylim=(max(len(passes), 1) - 0.5, -0.5))
     axes.tick_params(axis="x", labeltop=True)
     axes.grid(False, axis="y")
-    for place in range(0, len(passes), 2):
-        axes.axhspan(place - 0.5, place + 0.5, color="0.94", zorder=0)
+    for row in range(0, len(passes), 2):
+        axes.axhspan(row - 0.5, row + 0.5, color="0.94", zorder=0)

@@ -52,7 +52,7 @@ class Results:
 
 
 def beside(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
-    """Add the column `published`. It stands for a projector with and without repair alike."""
+    """Add the column `published`. A projector's `-unrepaired` row gets the same value."""
     unrepaired = theirs.assign(heuristic=theirs["heuristic"] + "-unrepaired")
     return ours.merge(pd.concat([theirs, unrepaired]).assign(programs="thesis17"), how="left")
 

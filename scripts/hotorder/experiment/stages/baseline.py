@@ -1,4 +1,4 @@
-"""The yardstick of all timings, and the size of each build."""
+"""The size of each build, and the time of `opt` that all heuristics are measured against."""
 
 import csv
 import tempfile

@@ -130,7 +130,10 @@ def _add_contexts(
 
 
 def _reproducible_outputs(builds: Builds, run: Run, limits: Limits) -> dict[str, str]:
-    """What O0 writes whenever and wherever in memory it runs. Two plain runs must count alike."""
+    """The outputs of O0 that other builds must match: those that depend on no time or address.
+
+    An input on which two runs of O0 give different counts is refused.
+    """
     first, second = (run_once(builds, "O0", run, limits) for _ in range(2))
     if (first.counters != second.counters).any():
         raise HotorderError("the counts differ between two runs at O0")

@@ -53,7 +53,7 @@ def build_walk(levels: Path, counts: Path, builds: Path, sizes: Path) -> None:
 
 
 def _shapes(module: Module) -> set[object]:
-    """The graphs with their weights, whichever way round their branches are written."""
+    """The graphs with their weights, whatever the order of each branch's successors."""
     shapes: set[object] = {(name, function.fingerprint) for name, function in module.items()}
     for name, function in module.items():
         for block, weights in enumerate(function.weights):

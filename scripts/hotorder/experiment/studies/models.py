@@ -44,7 +44,7 @@ def _validate(fit: Callable[[Examples], Fitted], families: dict[str, Examples]) 
         scores.append(found)
         costs.append((size / 1000, training, predicting))
     test = joined(tests)
-    shares = softmax(np.concatenate(scores), test.ways)
+    shares = softmax(np.concatenate(scores), test.degrees)
     right = (np.sign(Flow(test, shares).gaps(test.pairs).round(6)) * test.stakes).sum()
     return {
         "rmse": root_mean_squared_error(test.shares, shares, sample_weight=test.weights),

@@ -40,17 +40,17 @@ class Run:
 class Suite(Protocol):
     @property
     def programs(self) -> list[str]:
-        """All of them, those outside the default selection too."""
+        """All programs, also those outside the default selection."""
 
     @property
     def selection(self) -> list[str]:
-        """Those that are scored by default."""
+        """The programs that are scored by default."""
 
     def family(self, program: str) -> str:
         """Programs that share code have the same family."""
 
     def archives(self, program: str) -> list[Path]:
-        """The downloads that must be there before anything below but the stamps is asked."""
+        """The downloads that `recipe` and `runs` need. The two stamps do without them."""
 
     def build_stamp(self, program: str) -> str:
         """Changes with the sources and flags. Programs with equal stamps are built once."""

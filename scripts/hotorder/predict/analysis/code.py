@@ -110,7 +110,10 @@ class Code:
         return self._passed.get((source, target), {})
 
     def path(self, source: int, target: int) -> Iterator[tuple[int, dict[str, str]]]:
-        """The blocks that surely follow an edge, each with what the phis so far have become."""
+        """The blocks that surely follow an edge, each with the values that phis took so far.
+
+        At O0, `a && b` branches on a phi that is false when `a` was, so the path goes on there.
+        """
         function, known = self.function, dict[str, str]()
         for _ in range(REACH):
             known = known | {p: known.get(v, v) for p, v in self.passed(source, target).items()}
@@ -138,7 +141,7 @@ class Code:
         return loop is not None and loop.header == block
 
     def conditions(self, block: int) -> list[Condition]:
-        """That of each successor of a branch."""
+        """The condition under which a branch goes to each of its successors."""
         function = self.function
         last = function.instructions[block][-1]
         if last.opcode == "br":

@@ -56,7 +56,7 @@ def guessed_trips(
     """For a loop that goes on while `staying` holds of its `counter`.
 
     Scalar evolution looks at one function, so it knows nothing of `for (i = 0; i < n; i++)` where
-    every caller passes 16 for `n`. ABLATION
+    every caller passes 16 for `n`. On the `open` suite these guesses add 0.1 to the overlap.
     """
     if staying.domain == "pointer":
         return TripEstimate()

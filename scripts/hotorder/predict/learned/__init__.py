@@ -19,7 +19,7 @@ from hotorder.predict.learned.model import default_model, load
 
 EPSILON = 1 / features.MOST_TRIPS
 NEVER = 0.1
-"""A way that has less than this share of another's probability is predicted never to be taken."""
+"""An edge with less than this fraction of a sibling's probability is taken never to run."""
 
 
 def predict(module: Module, model: Path | None = None) -> Profiles:
@@ -32,27 +32,31 @@ def predict(module: Module, model: Path | None = None) -> Profiles:
 def probabilities(
     module: Module, names: Iterable[str] | None = None, model: Path | None = None
 ) -> dict[str, list[Sequence[float]]]:
-    """That of each successor of each block, for the functions `names` or for all.
+    """The probability of each successor of each block, in the functions `names` or in all.
 
     `module` must have been read with the `detail` of `PREDICTORS["learned"]`. What is neither a
     `br` nor a `switch` keeps LLVM's estimate, and no other probability is zero.
     """
     committee = load(model or default_model())
-    judges = committee.judges(module)
+    members = committee.held_out_members(module)
     found = {}
     for name, (branches, matrix) in features.extract(module, module if names is None else names):
         found[name] = shares = list(module[name].probabilities)
         if branches:
-            ways = np.array([len(shares[block]) for block in branches])
-            scores = features.prior(matrix) + committee.scores(matrix, judges)
-            rows = iter(guarded(softmax(scores, ways), matrix).tolist())
+            degrees = np.array([len(shares[block]) for block in branches])
+            scores = features.prior(matrix) + committee.scores(matrix, members)
+            rows = iter(guarded(softmax(scores, degrees), matrix).tolist())
             for block in branches:
                 shares[block] = [next(rows) for _ in shares[block]]
     return found
 
 
 def _decided(graph: Graph, probabilities: Probabilities) -> Iterator[Sequence[float]]:
-    """Most unlikely ways are never taken, and then blocks tie. A loop must still end, though."""
+    """Round unlikely edges down to 0, but for loop exits, since a loop must still end.
+
+    In `if (!p) return; work();` the return most often never runs, and then `work` runs exactly as
+    often as the test. Predicting that tie orders blocks better than a probability of 0.99 does.
+    """
     forest = find_loops(graph)
     for targets, loop, shares in zip(
         graph.successors, forest.innermost, probabilities, strict=True

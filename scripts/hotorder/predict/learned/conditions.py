@@ -64,7 +64,7 @@ NAMES = [*Test._fields, *(f"left_{kind}" for kind in KINDS)]
 
 
 class Conditions:
-    """Those of one function."""
+    """The conditions of one function's branches, by block in `of`."""
 
     def __init__(self, code: Code, values: Values, effects: Effects) -> None:
         self._code, self._values, self._effects = code, values, effects
@@ -76,9 +76,9 @@ class Conditions:
     def main(self, condition: Condition) -> Comparison:
         """The comparison of an induction variable if there is one, and else the first."""
         for comparison in condition.comparisons[:4]:
-            for way in (comparison, comparison.mirrored()):
-                if (counter := induction(self._code, way.left)) and counter.step:
-                    return way
+            for written in (comparison, comparison.mirrored()):
+                if (counter := induction(self._code, written.left)) and counter.step:
+                    return written
         first = condition.comparisons[0]
         depths = [self._code.dominators.depth[self._code.home.get(v, 0)] for v in first[::2]]
         return first.mirrored() if depths[1] > depths[0] else first

@@ -22,15 +22,17 @@ class Examples(NamedTuple):
     """Any number of functions. The blocks of each are numbered in reverse postorder."""
 
     sizes: Integers
-    """The blocks of each function."""
-    marks: Integers
-    """The `model.mark` of each function."""
+    """How many blocks each function has."""
+    checksums: Integers
+    """The `model.checksum` of each function."""
     edges: Integers
     """Source and target."""
-    ways: Integers
-    """The rows of each branch."""
+    degrees: Integers
+    """How many successors, and so rows, each branch has."""
     matrix: NDArray[np.float32]
+    """A row of features for each successor of each branch."""
     row_edges: Integers
+    """Which of `edges` each row is of."""
     shares: Floats
     """The true probability of each row, as a mean over the inputs."""
     weights: Floats
@@ -79,18 +81,18 @@ def _example(function: Function, rows: Rows, counts: RunCounts) -> Examples:
     live = edges[:, 0] >= 0
     edges, taken, blocks = edges[live], counts.edges[:, live], counts.blocks[:, order].T
 
-    ways = np.array([len(function.successors[block]) for block in rows.branches])
+    degrees = np.array([len(function.successors[block]) for block in rows.branches])
     row_edges = np.flatnonzero(np.isin(edges[:, 0], rank[rows.branches]))
     chosen = taken[:, row_edges].T.astype(float)
-    totals = per_branch(chosen, ways)
+    totals = per_branch(chosen, degrees)
     reached = (totals > 0).sum(axis=1)
     shares = (chosen / np.maximum(totals, 1)).sum(axis=1) / np.maximum(reached, 1)
-    region = per_branch(features.column(rows.matrix, "region_share"), ways)
+    region = per_branch(features.column(rows.matrix, "region_share"), degrees)
     weights = reached / len(taken) * np.clip(region, 1 / len(order), 0.5)
     pairs, stakes = _pairs(blocks.astype(float))
-    sizes, marks = np.array([len(order)]), np.array([model.mark(function)])
+    sizes, checksums = np.array([len(order)]), np.array([model.checksum(function)])
     return Examples(
-        sizes, marks, edges, ways, rows.matrix, row_edges, shares, weights, pairs, stakes
+        sizes, checksums, edges, degrees, rows.matrix, row_edges, shares, weights, pairs, stakes
     )
 
 
@@ -103,11 +105,11 @@ def _pairs(blocks: Floats) -> tuple[Integers, Floats]:
     return pairs[stakes != 0], np.abs(stakes[stakes != 0])
 
 
-def per_branch(values: Floats, ways: Integers) -> Floats:
+def per_branch(values: Floats, degrees: Integers) -> Floats:
     """For each row, the sum of `values` over the rows of its branch."""
-    return np.add.reduceat(values, ways.cumsum() - ways).repeat(ways, axis=0)
+    return np.add.reduceat(values, degrees.cumsum() - degrees).repeat(degrees, axis=0)
 
 
-def softmax(scores: Floats, ways: Integers) -> Floats:
+def softmax(scores: Floats, degrees: Integers) -> Floats:
     odds = np.exp(np.clip(scores, -15, 15))
-    return odds / per_branch(odds, ways)
+    return odds / per_branch(odds, degrees)

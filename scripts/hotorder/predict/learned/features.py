@@ -1,4 +1,4 @@
-"""One row of numbers for each way out of each branch. docs/prediction.md describes them."""
+"""One row of numbers for each successor of each branch. docs/prediction.md describes them."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -23,9 +23,13 @@ OWN = "instructions loads stores calls".split()
 
 
 class Branch(NamedTuple):
-    """The same for all ways out of a block."""
+    """The features that all successors of a block share.
+
+    The field names of this class and the next are stored in each model file, so they must stay.
+    """
 
     ways: int
+    """The number of successors."""
     loop_depth: int
     is_header: bool
     every_trip: bool
@@ -49,7 +53,7 @@ class Branch(NamedTuple):
 
 
 class Side(NamedTuple):
-    """Of one way out. The model also gets the difference from the mean of the other ways."""
+    """The features of one successor. The model also gets their lead over the siblings' mean."""
 
     llvm: float
     wu_larus: float
@@ -104,7 +108,7 @@ NAMES = [
 
 
 class Rows(NamedTuple):
-    """Those of one function: for each of `branches` in turn, one for each successor."""
+    """The features of one function: for each of `branches` in turn, one for each successor."""
 
     branches: list[int]
     matrix: NDArray[np.float32]
@@ -123,7 +127,7 @@ def column(matrix: NDArray[np.float32], name: str) -> NDArray[np.float64]:
 
 
 def prior(matrix: NDArray[np.float32]) -> NDArray[np.float64]:
-    """The scores that a model corrects: trees could only approximate a trip count."""
+    """The log odds of known trip counts. The trees add to these, as they could only approximate."""
     return column(matrix, "prior")
 
 
@@ -149,17 +153,17 @@ class _Function:
         common, sides, edges = [], [], []
         for block in code.branches:
             branch = self._branch(block)
-            for way, condition in enumerate(self._conditions.of[block]):
-                target = successors[block][way]
+            for number, condition in enumerate(self._conditions.of[block]):
+                target = successors[block][number]
                 edges.append((block, target, code.landing(block, target)))
                 common.append([*branch, *self._conditions.features(block, condition)])
-                sides.append(self._side(*edges[-1], way, self._conditions.main(condition)))
+                sides.append(self._side(*edges[-1], number, self._conditions.main(condition)))
         effects = self._effects.of(code)
         own = np.log1p(effects[[u for u, *_ in edges]][:, [COLUMN[name] for name in OWN]])
         side = np.hstack([np.array(sides), regions.features(code, effects, edges)])
-        ways = np.array([len(successors[block]) for block in code.branches])
-        totals = np.add.reduceat(side, ways.cumsum() - ways).repeat(ways, axis=0)
-        lead = side - (totals - side) / (ways.repeat(ways)[:, None] - 1)
+        degrees = np.array([len(successors[block]) for block in code.branches])
+        totals = np.add.reduceat(side, degrees.cumsum() - degrees).repeat(degrees, axis=0)
+        lead = side - (totals - side) / (degrees.repeat(degrees)[:, None] - 1)
         branch_part, condition_part = np.hsplit(np.array(common), [len(Branch._fields)])
         # Rounded, so that neither the order of a sum nor a maths library can flip a split.
         matrix = np.hstack([branch_part, own, condition_part, side, lead]).round(3)
@@ -219,7 +223,7 @@ class _Function:
             called_in_loop=self._in_loop,
         )
 
-    def _side(self, block: int, target: int, landing: int, way: int, test: Comparison) -> Side:
+    def _side(self, block: int, target: int, landing: int, number: int, test: Comparison) -> Side:
         code, function, forest = self._code, self._code.function, self._code.forest
         loop, tree = forest.innermost[block], code.dominators
         count = self._counts.get(loop) if loop else None
@@ -236,12 +240,12 @@ class _Function:
         following = self._conditions.of.get(landing)
         others = [v for v in function.successors[block][:2] if v != target]
         return Side(
-            llvm=log(max(function.probabilities[block][way], 1e-4)),
-            wu_larus=log(self._wu_larus[block][way]),
+            llvm=log(max(function.probabilities[block][number], 1e-4)),
+            wu_larus=log(self._wu_larus[block][number]),
             prior=counted.certainty * log(min(counted.passes, MOST_TRIPS))
             if counted and counted.passes and not left
             else 0,
-            is_first=way == 0,
+            is_first=number == 0,
             repeats_loop=code.is_header(end) and entered is None,
             loops_left=left,
             leaves_by_counter=counted is not None and left > 0,

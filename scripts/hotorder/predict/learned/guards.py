@@ -10,7 +10,7 @@ from hotorder.predict.learned.features import column, prior
 LOOP = 0.2
 """The least probability that a loop's own test repeats it."""
 DEAD_END = 0.8
-"""The greatest probability of a way that ends the program, if the other has work ahead."""
+"""The greatest probability of an edge that ends the program, if the other has work ahead."""
 WORK = 12
 """In instructions, about the 50 bytes of the original."""
 

@@ -51,7 +51,7 @@ class Flow:
         by_flow: Floats = (
             self.frequencies[sources] * self._passing[examples.row_edges] * costs[targets]
         )
-        return by_flow - self._probabilities * per_branch(by_flow, examples.ways)
+        return by_flow - self._probabilities * per_branch(by_flow, examples.degrees)
 
 
 class Loss:
@@ -61,7 +61,7 @@ class Loss:
         self._examples = examples
         # A pair that the graph alone orders would only pull probabilities away from 0 and 1.
         draws = np.random.default_rng(0).normal(0, 2, (DRAWS, len(examples.shares)))
-        flows = (Flow(examples, softmax(scores, examples.ways)) for scores in draws)
+        flows = (Flow(examples, softmax(scores, examples.degrees)) for scores in draws)
         right = np.array([flow.gaps(examples.pairs) > 0.01 for flow in flows])
         undecided = right.any(axis=0) & ~right.all(axis=0)
         self._pairs, self._stakes = examples.pairs[undecided], examples.stakes[undecided]
@@ -69,7 +69,7 @@ class Loss:
     def __call__(self, scores: Floats) -> tuple[float, Floats]:
         """The loss, and its gradient for the score of each row."""
         examples = self._examples
-        probabilities = softmax(scores, examples.ways)
+        probabilities = softmax(scores, examples.degrees)
         flow = Flow(examples, probabilities)
         wrong = expit(-flow.gaps(self._pairs) / SOFTNESS)
         gradient = flow.gradient(self._pairs, -self._stakes * wrong * (1 - wrong) / SOFTNESS)

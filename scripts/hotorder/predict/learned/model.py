@@ -1,7 +1,11 @@
-"""The model file: XGBoost's trees in its own format, as a committee whose members each missed
-some families of programs. A module is judged by the members that never saw its code.
+"""The model file, which holds XGBoost's trees in XGBoost's own format.
 
-The trees are walked with numpy, because importing XGBoost takes longer than most predictions.
+A model is a committee of members, each of which was trained without some families of programs.
+A module is predicted by the members that never saw its code, which is recognized by the checksums
+of its functions.
+
+The trees are walked with numpy, because importing XGBoost takes 1.1 s, which is longer than most
+predictions do.
 """
 
 import json
@@ -36,7 +40,7 @@ class Model:
             about = json.loads(learner["attributes"][ATTRIBUTE])
             if about["version"] != VERSION or learner["feature_names"] != features.NAMES:
                 raise HotorderError(f"{path} is a model of another release; train it again")
-            self._families = {name: set(marks) for name, marks in about["families"].items()}
+            self._families = {name: set(checksums) for name, checksums in about["families"].items()}
             self._common = common(self._families)
             self.members: list[set[str]] = [set(seen) for seen in about["members"]]
             """The families that each was trained on."""
@@ -46,11 +50,11 @@ class Model:
 
     def families_in(self, module: Mapping[str, Graph]) -> set[str]:
         """The training families whose code a module holds."""
-        own = signature(module) - self._common
+        own = checksums_of(module) - self._common
         enough = min(SHARED, max(len(own) / 2, 1))
-        return {name for name, marks in self._families.items() if len(own & marks) >= enough}
+        return {name for name, its in self._families.items() if len(own & its) >= enough}
 
-    def judges(self, module: Mapping[str, Graph]) -> list[int]:
+    def held_out_members(self, module: Mapping[str, Graph]) -> list[int]:
         """The members that saw none of a module's code, or failing that, the least of it."""
         families = self.families_in(module)
         seen = [len(families & member) for member in self.members]
@@ -103,23 +107,23 @@ def default_model() -> Path:
 load = cache(Model)
 
 
-def signature(module: Mapping[str, Graph]) -> set[int]:
-    return {mark(graph) for graph in module.values() if len(graph) > 1}
+def checksums_of(module: Mapping[str, Graph]) -> set[int]:
+    return {checksum(graph) for graph in module.values() if len(graph) > 1}
 
 
-def mark(graph: Graph) -> int:
-    """What a function is recognized by: its name, but for `main`, its shape."""
+def checksum(graph: Graph) -> int:
+    """Of a function's name. Every program has a `main`, so for that it is of the CFG."""
     return zlib.crc32(ascii(graph.successors if graph.name == "main" else graph.name).encode())
 
 
 def common(families: Mapping[str, set[int]]) -> set[int]:
     """The functions of more than one family, such as a shared driver's. No member learns them."""
-    counts = Counter(mark for marks in families.values() for mark in marks)
-    return {mark for mark, count in counts.items() if count > 1}
+    counts = Counter(checksum for checksums in families.values() for checksum in checksums)
+    return {checksum for checksum, count in counts.items() if count > 1}
 
 
 def describe(members: Sequence[Sequence[str]], families: Mapping[str, set[int]]) -> str:
     """The value of the booster's `ATTRIBUTE`."""
-    marks = {name: sorted(families[name]) for name in sorted(families)}
-    about = {"version": VERSION, "members": members, "families": marks}
+    checksums = {name: sorted(families[name]) for name in sorted(families)}
+    about = {"version": VERSION, "members": members, "families": checksums}
     return json.dumps(about, separators=(",", ":"))

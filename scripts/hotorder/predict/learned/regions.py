@@ -1,4 +1,4 @@
-"""Features of what lies beyond an edge: the blocks that it dominates, and the way to the exit."""
+"""Features of what lies beyond an edge: the blocks that it dominates, and the paths to the exit."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +33,7 @@ def features(
 
 
 def owns(code: Code, source: int, target: int) -> bool:
-    """Whether the edge is the only way to its target, back edges aside."""
+    """Whether the edge is the only one into its target, back edges aside."""
     sources = code.function.predecessors[target]
     return code.dominators.parent[target] == source and (
         len(sources) == 1 or (len(sources) == 2 and code.is_header(target))
@@ -55,7 +55,7 @@ def is_failure(operand: str | None) -> bool:
 
 
 class _Ahead:
-    """What is expected until the function returns or a loop repeats, each way being as likely."""
+    """What is expected until the function returns or a loop repeats, if every branch is even."""
 
     def __init__(self, code: Code, effects: NDArray[np.float64]) -> None:
         self._code, self._rest = code, dict[int, list[float]]()
@@ -74,7 +74,7 @@ class _Ahead:
             self._rest[block] = [a + b for a, b in zip(here, rest, strict=True)]
 
     def of(self, source: int, target: int) -> list[float]:
-        """Those of `AHEAD`, the chance of a failure, and the longest and the shortest way."""
+        """The effects in `AHEAD`, the chance of a failure, and the longest and shortest path."""
         rest = self._rest.get(target) or self._nothing()
         if self._code.passed(source, target) and is_failure(returned(self._code, source, target)):
             return [*rest[:-3], 1, *rest[-2:]]

@@ -30,14 +30,14 @@ SETTINGS = {
 }
 
 
-def committee(families: Mapping[str, Examples], marks: Mapping[str, set[int]]) -> bytes:
+def committee(families: Mapping[str, Examples], checksums: Mapping[str, set[int]]) -> bytes:
     """The content of a model file, with a member for each fold."""
     members = [seen for seen, _ in folds(families)]
     booster = None
     for seed, seen in enumerate(members):
         booster = boost(pooled(families, seen), booster, seed)
     assert booster
-    booster.set_attr(**{model.ATTRIBUTE: model.describe(members, marks)})
+    booster.set_attr(**{model.ATTRIBUTE: model.describe(members, checksums)})
     return bytes(booster.save_raw("ubj"))
 
 
@@ -45,7 +45,7 @@ def folds(families: Mapping[str, Examples]) -> Iterator[tuple[list[str], list[st
     """The families to train on and those held out. A lone family has to be trained on."""
     by_size = sorted(families, key=lambda name: (-families[name].stakes.sum(), name))
     for fold in range(min(FOLDS, len(families))):
-        # Dealt back and forth, which balances the folds.
+        # Families go to folds 0, 1, 2, 3, 3, 2, 1, 0 by falling size, which balances the folds.
         held = by_size[fold :: 2 * FOLDS] + by_size[2 * FOLDS - 1 - fold :: 2 * FOLDS]
         yield sorted(families.keys() - held) or held, held
 
@@ -72,8 +72,9 @@ def boost(
         nonlocal start
         start = margins.copy() if start is None else start
         scores = features.prior(examples.matrix) + (margins - start)
-        shares = softmax(scores, examples.ways)
-        # That of the cross-entropy serves both losses. All ways move at once, which doubles it.
+        shares = softmax(scores, examples.degrees)
+        # Both losses use the second derivative of the cross-entropy. It is doubled because the
+        # scores of all successors of a branch move in the same round.
         curvature = 2 * examples.weights * np.maximum(shares * (1 - shares), 0.05)
         if next(rounds) < warm:
             return examples.weights * (shares - examples.shares), curvature

@@ -13,13 +13,13 @@ SCORED = {
     "Table 5.4": ("answered", "all"),
     "Figure 5.1": ("paired", "same"),
 }
-"""The population and the inputs of each."""
+"""The population and the inputs that each table of accuracy is over."""
 BY_PROGRAM = "Table 5.7"
 SIZES = ("functions", "blocks")
 
 
 class ThesisCells:
-    """Of the thesis's programs on cBench, and of all programs on another suite."""
+    """On cBench the cells are over the thesis's programs, and on another suite over all."""
 
     def __init__(self, results: Results) -> None:
         self._results = results
