@@ -43,7 +43,7 @@ def test_rotation_of_a_loop_with_an_exit_that_is_never_taken(shop, trips):
 
 
 @pytest.mark.parametrize(("level", "trips"), [("O3", 10), ("O3", 3), ("O3-full", 43)])
-def test_unrolled_and_vector_copies_share_the_count_with_the_remainder(shop, level, trips):
+def test_unrolled_and_vector_copies_divide_the_trips_with_the_remainder(shop, level, trips):
     loop = "for (int i = 0; i < n; i++)\n a[i] = b[i] * 3 + i;"
     source = calling(loop, f"for (int k = 0; k < ten; k++) f({trips} + zero);")
     ours, truth = between(shop, source, "O0", level)
@@ -57,15 +57,15 @@ def test_a_vector_loop_is_not_counted_again_in_its_remainder(shop):
     assert ours["f"].blocks == truth["f"].blocks
 
 
-def test_the_way_back_from_an_unrolled_loop(shop):
+def test_from_an_unrolled_loop_back_to_o0(shop):
     source = calling("for (int i = 0; i < n; i++)\n a[i] = b[i] * 3 + i;", "f(ten);")
     ours, truth = between(shop, source, "O3", "O0")
     assert ours["f"].blocks == truth["f"].blocks
 
 
-def test_the_hot_arm_stays_hot_when_two_arms_end_alike(shop):
-    arms = "if (n < 0) {\n note(1);\n a[0] = n; } else {\n note(2); note(3);\n a[0] = n; }"
-    source = calling(arms, "for (int k = 0; k < ten; k++) f(k);")
+def test_the_hot_successor_stays_hot_when_common_code_is_sunk(shop):
+    choice = "if (n < 0) {\n note(1);\n a[0] = n; } else {\n note(2); note(3);\n a[0] = n; }"
+    source = calling(choice, "for (int k = 0; k < ten; k++) f(k);")
     reference = shop.build(source)
     target = shop.folder / "target.bc"
     build.optimize(
@@ -96,7 +96,7 @@ def test_recursion_that_became_a_loop(shop):
     assert ours["f"].blocks == truth["f"].blocks
 
 
-def test_an_inlined_body_gets_the_share_of_its_call(shop):
+def test_an_inlined_body_gets_the_runs_of_its_call_site(shop):
     source = f"""
         int hits; volatile int ten = 10;
         {KEEP} void note(void) {{ hits++; }}
@@ -125,7 +125,7 @@ def test_a_predicted_profile_keeps_its_fractions(shop):
     assert sorted(ours["f"].blocks) == pytest.approx(sorted(predicted["f"].blocks))
 
 
-def test_carried_weights_settle_what_sums_leave_open(shop):
+def test_carried_weights_settle_what_count_constraints_leave_open(shop):
     loop = "for (int i = 0; i < n; i++)\n note(i);"
     source = calling(loop, "for (int k = 0; k < 10; k++) f(k < 6 ? 0 : 25);")
     reference, target = shop.build(source), shop.build(source, "O1")
@@ -145,7 +145,7 @@ def test_the_steps_of_o3_are_those_that_opt_runs(shop):
     assert subprocess.run([program]).returncode == 0
 
 
-def test_thousands_of_blocks_from_one_macro_are_matched_by_their_looks(shop, monkeypatch):
+def test_thousands_of_blocks_from_one_macro_are_matched_by_their_opcodes(shop, monkeypatch):
     monkeypatch.setattr(solver, "MOST_COPIES", 0)
     body = "if (n % 3) {\n note(1); goto on; }\n note(2); note(3);\n on: note(4); goto end;\n end:"
     source = calling(body, "for (int k = 0; k < ten; k++) f(k);")

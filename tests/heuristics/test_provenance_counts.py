@@ -100,7 +100,7 @@ def test_each_inlined_copy_goes_as_it_did_for_its_caller(shop):
         assert ours[name].blocks == truth[name].blocks != mean[name].blocks
 
 
-def test_a_spread_of_trip_counts_is_divided_exactly(shop):
+def test_a_recorded_trip_distribution_is_divided_exactly(shop):
     source = f"""
         int a[999], b[999]; volatile int sizes[] = {{0, 0, 3, 500, 8, 0, 77, 2, 2, 130}};
         {KEEP} void f(int n) {{
@@ -112,7 +112,7 @@ def test_a_spread_of_trip_counts_is_divided_exactly(shop):
     assert ours["f"].blocks == truth["f"].blocks
 
 
-def test_edited_counts_outrank_the_contexts_that_came_with_them(shop):
+def test_edited_counts_outrank_the_calling_contexts_that_came_with_them(shop):
     source = f"volatile int s; {KEEP} void f(int n) {{ if (n)\n s++; }} int main(void) {{ f(s); }}"
     reference, target = shop.build(source), shop.build(source, "O1")
     profiles = api.profile(reference)[0]

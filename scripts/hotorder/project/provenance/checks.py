@@ -1,19 +1,26 @@
-"""Refusing two builds whose source locations cannot be compared."""
+"""Refuses two builds whose source locations cannot be compared.
+
+Projection finds the code of the profiled build (the reference) in the other build (the target) by
+line and column. Without line tables, or after an edit that shifts lines, it would give wrong counts
+and no sign of that. So both are checked first. In this module `pairs` maps each symbol of the
+target to its function in the reference, for the functions that ran.
+"""
 
 from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 
-from hotorder.core.cfg import File, Function, Module
+from hotorder.core.cfg import Function, Module
 from hotorder.core.errors import HotorderError
 from hotorder.core.profile import Profiles
-from hotorder.project.provenance.places import kind_of
+from hotorder.project.provenance.locations import kind_of
 
 MOST_UNLOCATED = 0.05
-"""The share of a run that may lie in functions without locations, such as those marked nodebug."""
+"""The fraction of all block runs that may lie in functions without locations, such as those marked
+`nodebug`."""
 
 
 def require_line_tables(pairs: Mapping[str, Function], profiles: Profiles, target: Module) -> None:
-    """`pairs` has the reference's function for each function of the target that ran."""
+    """Refuse a build that lacks locations where it ran. A function of one block needs none."""
     runs = {name: sum(profiles[old.name].blocks) for name, old in pairs.items() if len(old) > 1}
     for side, functions in {"reference": pairs, "target": target}.items():
         bare = {name: count for name, count in runs.items() if not functions[name].file.name}
@@ -25,14 +32,19 @@ def require_line_tables(pairs: Mapping[str, Function], profiles: Profiles, targe
 
 
 def require_same_sources(pairs: Mapping[str, Function], ran: Module, target: Module) -> None:
-    """A file's checksum tells. Before DWARF 5 there is none, and then the lines must agree."""
-    old, new = _files(ran.values()), _files(target.values())
-    for key in sorted(old.keys() & new):
-        if old[key].isdisjoint(new[key]):
-            raise _edited(f"{key[1]} differs between the two builds")
+    """Refuse builds of different sources, which the checksum of a file shows.
+
+    Before DWARF 5 there is no checksum, and we compare the positions of each function's code. The
+    optimizer drops many positions but invents few, so one build's are nearly a subset of the
+    other's. An edit that shifts lines leaves each with many that the other lacks.
+    """
+    old, new = _checksums(ran.values()), _checksums(target.values())
+    for name, file in sorted(old.keys() & new):
+        if old[name, file].isdisjoint(new[name, file]):
+            raise _edited(f"{file} differs between the two builds")
     for name, function in pairs.items():
         if not (function.file.checksum and target[name].file.checksum):
-            before, after = _columns(function), _columns(target[name])
+            before, after = _positions(function), _positions(target[name])
             if min(len(before - after), len(after - before)) > max(len(before & after) / 4, 1):
                 raise _edited(f"the lines of {name!r} differ between the two builds")
 
@@ -44,21 +56,18 @@ def _edited(finding: str) -> HotorderError:
     )
 
 
-def _files(functions: Iterable[Function]) -> dict[tuple[str, str], set[str]]:
+def _checksums(functions: Iterable[Function]) -> dict[tuple[str, str], set[str]]:
     """The checksums by function and file name. Two folders may have a file of one name."""
-    found: set[tuple[str, File]] = {
-        (origin.function.name, origin.file)
-        for origin in {origin for f in functions for body in f.origins for _, origin in body}
-    }
+    origins = {origin for f in functions for body in f.origins for _, origin in body}
     checksums: dict[tuple[str, str], set[str]] = {}
-    for function, file in found:
+    for function, file in {(origin.function.name, origin.file) for origin in origins}:
         if file.checksum:
             checksums.setdefault((function, PurePath(file.name).name), set()).add(file.checksum)
     return checksums
 
 
-def _columns(function: Function) -> set[tuple[int, int]]:
-    """Where its own instructions are. The optimizer drops locations, and invents few."""
+def _positions(function: Function) -> set[tuple[int, int]]:
+    """The line and column of each instruction that was not inlined into the function."""
     return {
         (origin.line, origin.column)
         for body in function.origins

@@ -1,237 +1,226 @@
-"""Where the copies of each source instruction lie in one compiled function."""
+"""Where the copies of each source instruction lie in one compiled function.
+
+Inlining, unrolling, unswitching and jump threading copy instructions, and each copy keeps its debug
+location. Projection indexes every function of the profiled build (the reference) and of the other
+build (the target) by those locations, and then compares the two indexes. For example:
+
+    for (i = 0; i < n; i++)    at O0 the store is in     {for.body: 1}
+        a[i] = 0;              once vectorized, it is in {vector.body: 8, for.body: 1}
+
+The numbers are *factors*: how many runs of the source instruction one run of the block stands for.
+An *inline context* is one copy of a function's body, inlined or not. locations.py defines it, with
+source locations and kinds of instruction. loop_nest.py defines main and remainder loops.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cached_property
-from itertools import permutations
 from typing import NamedTuple
 
-from hotorder.core.cfg import Function, Source
+from hotorder.core.cfg import Function, Module, Source
 from hotorder.core.dominators import DominatorTree
 from hotorder.core.loops import Loop
-from hotorder.project.provenance.nest import Nest
-from hotorder.project.provenance.places import MERGED, Atlas, Frame, Place, Site, kind_of
+from hotorder.project.provenance.locations import (
+    UNKNOWN_CALLER,
+    InlineContext,
+    InlinedLocation,
+    LocationId,
+    LocationTable,
+    kind_of,
+    terminator,
+)
+from hotorder.project.provenance.loop_nest import LoopNest
 
-LONGEST_LANDING = 8
-MOST_COMPARED = 6
+LONGEST_STRAIGHT_LINE = 8
+"""How many blocks we follow through unconditional jumps. It also ends a walk round a cycle."""
 
-type Key = tuple[Place, str]
-"""A place and the kind of instruction there, or a line and `case CONSTANT`."""
-type Blocks = dict[int, float]
-"""How often a source instruction runs each time that each of these blocks does."""
+type SourceInstruction = tuple[LocationId, str]
+"""A source location and a kind. For a case of a switch, it is a line and `case CONSTANT`."""
+type BlockFactors = dict[int, float]
+"""The blocks that hold copies of one source instruction, each with its factor."""
+type InstructionIndex = dict[InlineContext, dict[SourceInstruction, BlockFactors]]
 
 
 class LocatedCall(NamedTuple):
-    """A call of one of the module's functions, or an indirect one, which has no callee."""
+    """A call of one of the module's functions, or an indirect call, whose `callee` is None."""
 
-    place: Place
+    location: LocationId
     callee: Source | None
     symbol: str
     block: int
     position: int
+    """Its index among the instructions of the block."""
 
 
-class Copies:
-    def __init__(self, function: Function, atlas: Atlas, module: Mapping[str, Function]) -> None:
-        self.function, self.atlas, self.nest = function, atlas, Nest(function, atlas)
-        self.root = atlas.frame(atlas.source(function.source))
-        self.frames: dict[Frame, dict[Key, Blocks]] = defaultdict(lambda: defaultdict(dict))
-        self.branches: dict[int, Site] = {}
-        self.invokes: dict[int, Site] = {}
-        self._places: list[set[Place]] = [set() for _ in function.blocks]
+class CopyIndex:
+    """One function of either build, indexed by inline context and source location."""
+
+    def __init__(self, function: Function, locations: LocationTable, module: Module) -> None:
+        self.function, self.locations = function, locations
+        self.nest = LoopNest(function, locations)
+        self.root = locations.inline_context(locations.source(function.source))
+        """The inline context of the function's own code."""
+        self.instructions: InstructionIndex = defaultdict(lambda: defaultdict(dict))
+        self.branches: dict[int, InlinedLocation] = {}
+        """Where each block's conditional branch or switch came from, if it has a location."""
+        self.invokes: dict[int, InlinedLocation] = {}
+        self._locations_in: list[set[LocationId]] = [set() for _ in function.blocks]
         self._add_instructions()
         self._add_cases()
-        self.inlined: dict[Frame, list[Frame]] = defaultdict(list)
-        for frame in dict.fromkeys(outer for inner in self.frames for outer in inner.outwards()):
-            if frame.caller:
-                self.inlined[frame.caller].append(frame)
-        self.calls: dict[Frame, list[LocatedCall]] = defaultdict(list)
+        self.inlined: dict[InlineContext, list[InlineContext]] = defaultdict(list)
+        """For each inline context, those that were inlined directly into it."""
+        for inline in dict.fromkeys(x for inner in self.instructions for x in inner.outwards()):
+            if inline.caller:
+                self.inlined[inline.caller].append(inline)
+        self.calls: dict[InlineContext, list[LocatedCall]] = defaultdict(list)
         self.callees: set[Source | None] = set()
-        self.stray_callees: set[Source | None] = set()
-        """Those that it calls from a place where the other build has no call."""
+        self.unlocated_callees: set[Source | None] = set()
+        """The callees of calls that cannot be traced to one call of the source, since they have no
+        location or one that merging gave them."""
         self._add_calls(module)
         exits = (block for blocks in self.nest.exits.values() for block in blocks)
-        self.loop_tests = set(map(self.branches.get, exits))
+        self.exit_tests = set(map(self.branches.get, exits))
+        """The locations of all branches that leave a loop."""
 
-    def under(self, frame: Frame) -> Iterator[Frame]:
-        """A frame and all that were inlined into it."""
-        yield frame
-        for inner in self.inlined.get(frame, ()):
+    def under(self, inline: InlineContext) -> Iterator[InlineContext]:
+        """An inline context and all that were inlined into it, directly or not."""
+        yield inline
+        for inner in self.inlined.get(inline, ()):
             yield from self.under(inner)
 
-    def column(self, block: int) -> tuple[Frame | None, int, int]:
-        """Where a block's terminator is in the source, whatever its discriminator."""
-        origin = self.function.origins[block][-1][1]
-        site = self.atlas[origin]
-        return site[0] if site else None, origin.line, origin.column
+    def position(self, block: int) -> tuple[InlineContext | None, int, int]:
+        """The inline context, line and column of a block's terminator, without discriminator."""
+        origin = terminator(self.function, block)
+        where = self.locations[origin]
+        return where.inline if where else None, origin.line, origin.column
 
-    def unrolled(self, block: int) -> int:
-        """Of how many copies full unrolling made a block's terminator one."""
-        loop = self.nest.forest.innermost[block]
-        around = self.nest.inherited[loop] * self.nest.factor(block)
-        return max(self.function.origins[block][-1][1].factor // around, 1)
+    def straight_line(self, block: int) -> list[int]:
+        """A block and those that control must pass after it, up to the next branch."""
+        line, successors = [block], self.function.successors
+        while len(line) < LONGEST_STRAIGHT_LINE and len(successors[line[-1]]) == 1:
+            line += successors[line[-1]]
+        return line
 
-    def landing(self, block: int) -> set[Place]:
-        """The places that control passes from `block` on, until it next chooses."""
-        return set().union(*(self._places[b] for b in self._run_from(block)))
-
-    def _run_from(self, block: int) -> list[int]:
-        run, successors = [block], self.function.successors
-        while len(run) < LONGEST_LANDING and len(successors[run[-1]]) == 1:
-            run += successors[run[-1]]
-        return run
-
-    def leaves_loop(self, block: int) -> list[bool]:
-        """For each successor."""
-        depth = self.nest.forest.depth
-        return [depth(v) < depth(block) for v in self.function.successors[block]]
-
-    def depth(self, frame: Frame, blocks: Blocks) -> int:
-        """How many of the frame's own loops lie around the deepest of `blocks`."""
-        return max(map(self.nest.forest.depth, blocks)) - self._frame_depths[frame]
-
-    def repeats(self, blocks: Blocks) -> bool:
-        """Whether control may pass two of `blocks` in one trip of a loop that is not unrolled."""
-        if not 1 < len(blocks) <= MOST_COMPARED or max(blocks.values()) > 1:
-            return False
-        loops, dominates = self.nest.forest.innermost, self.dominators.dominates
-        return any(
-            dominates(a, b)
-            or b in self._run_from(a)
-            or any(b in self._run_from(v) for v in self.function.successors[a])
-            for a, b in permutations(blocks, 2)
-            if loops[a] is loops[b] and self.nest.factor(a) == 1
-        )
-
-    def starts_versions(self, block: int) -> bool:
-        """Whether a branch chooses between versions of the same code, as after unswitching.
-
-        Both successors then lead to copies of one branch, or the choice has no location.
-        """
-        graph, tree = self.function, self.dominators
-        sides = [v for v in graph.successors[block] if len(graph.predecessors[v]) == 1]
-        if block not in self.branches or len(sides) != 2:
-            return block not in self.branches
-        small, large = sorted(sides, key=tree.size.__getitem__)  # which keeps this near linear
-        sites = filter(None, map(self.branches.get, tree.under(small)))
-        copies = (b for frame, place in sites for b in self.frames[frame][place, "branch"])
-        return any(tree.dominates(large, other) for other in copies)
-
-    def checks_remainder(self, blocks: Blocks) -> bool:
-        """Whether these copies of a branch include loop-unroll's test for a remainder.
-
-        That borrows the location of the branch that ends the unrolled loop's header.
-        """
-        nest = self.nest
-        loops = {nest.forest.innermost[block] for block in blocks}
-        return len(loops) > 1 and any(
-            x and x.header in blocks and nest.factors.get(x, 1) > 1 for x in loops
-        )
-
-    def misses_main_loop(self, blocks: Blocks) -> bool:
-        """Whether some of `blocks` are in a remainder loop, and none in its main loop."""
-        loops = {self.nest.forest.innermost[block] for block in blocks} if self._mains else set()
-        return any(self._mains[loop] not in loops for loop in loops & self._mains.keys())
+    def locations_ahead(self, block: int) -> set[LocationId]:
+        """The source locations of the code from `block` up to the next branch."""
+        return set().union(*(self._locations_in[b] for b in self.straight_line(block)))
 
     @cached_property
     def dominators(self) -> DominatorTree:
         return DominatorTree(self.function)
 
     @cached_property
-    def compared(self) -> dict[tuple[Frame, str, int | None], list[tuple[Place, int]]]:
-        """The place and line of each branch, by its frame, relation and bound."""
+    def base_depths(self) -> dict[InlineContext, int]:
+        """The loop depth of each inline context's shallowest block: its callers' loops."""
+        return {
+            inline: min(map(self.nest.forest.depth, set().union(*instructions.values())))
+            for inline, instructions in self.instructions.items()
+        }
+
+    @cached_property
+    def compared(self) -> dict[tuple[InlineContext, str, int | None], list[tuple[LocationId, int]]]:
+        """The location and line of each branch on a comparison, by its relation and bound."""
         found = defaultdict(list)
         for block, (relation, bound, _) in self.function.comparisons.items():
-            if site := self.branches.get(block):
-                found[site[0], relation, bound].append((site[1], self.column(block)[1]))
+            if where := self.branches.get(block):
+                line = terminator(self.function, block).line
+                found[where.inline, relation, bound].append((where.location, line))
         return found
 
     @cached_property
-    def staged(self) -> set[tuple[Frame | None, int, int]]:
-        """The columns of the loops that were unrolled or vectorized."""
+    def widened_loops(self) -> set[tuple[InlineContext | None, int, int]]:
+        """The `position` of the exit test of each unrolled, vector or vector remainder loop."""
         nest = self.nest
         loops = [loop for loop, factor in nest.factors.items() if factor > 1]
-        loops += [x for loop in loops if nest.stages[loop].vector for x in nest.remainders(loop)]
-        columns = {self.column(nest.exits[loop][0]) for loop in loops}
-        return {column for column in columns if column[0]}
+        loops += [x for loop in loops if nest.forms[loop].vector for x in nest.remainders(loop)]
+        positions = (self.position(nest.exits[loop][0]) for loop in loops)
+        return {(inline, line, column) for inline, line, column in positions if inline}
 
     @cached_property
-    def _mains(self) -> dict[Loop | None, Loop]:
-        """The main loop of each remainder, told by the stores and values that both hold."""
+    def main_loops(self) -> dict[Loop | None, Loop]:
+        """The main loop of each remainder loop. A main loop maps to itself.
+
+        Loops that hold copies of the same store or value came from one source loop. Among those
+        that follow each other, the main loop is the one with the largest factor.
+        """
         factors, innermost = self.nest.factors, self.nest.forest.innermost
+        if max(factors.values(), default=1) == 1:
+            return {}
         families = {
             frozenset(factors.keys() & map(innermost.__getitem__, blocks))
-            for keys in (self.frames.values() if max(factors.values(), default=1) > 1 else ())
-            for (_, kind), blocks in keys.items()
+            for instructions in self.instructions.values()
+            for (_, kind), blocks in instructions.items()
             if kind in ("store", "value") and len(blocks) > 1
         }
         mains: dict[Loop | None, Loop] = {}
-        for family in sorted(sorted(loop.header for loop in family) for family in families):
-            for version in self.nest.versions([*filter(None, map(innermost.__getitem__, family))]):
+        for headers in sorted(sorted(loop.header for loop in family) for family in families):
+            for version in self.nest.versions([*filter(None, map(innermost.__getitem__, headers))]):
                 for loop in version:
                     mains[loop] = max(mains.get(loop, loop), *version, key=factors.__getitem__)
         return mains
 
-    @cached_property
-    def _frame_depths(self) -> dict[Frame, int]:
-        return {
-            frame: min(map(self.nest.forest.depth, set().union(*keys.values())))
-            for frame, keys in self.frames.items()
-        }
-
     def _add_instructions(self) -> None:
-        nest, atlas, frames = self.nest, self.atlas, self.frames
+        """Enter each instruction that has a location, with the factor of its block."""
+        nest, instructions = self.nest, self.instructions
+        # The exit test that loop-vectorize writes records no factor, so its block takes the loop's.
         least = {nest.exits[loop][0]: factor for loop, factor in nest.factors.items()}
-        unrolled: dict[tuple[Site, str, int, Loop | None], Blocks] = defaultdict(dict)
+        unrolled: dict[tuple[InlinedLocation, str, int, Loop | None], BlockFactors]
+        unrolled = defaultdict(dict)
         for block, body in enumerate(self.function.origins):
             loop, (last, end) = nest.forest.innermost[block], body[-1]
-            if (
-                kind_of(last) == "call"
-                and len(self.function.successors[block]) == 2
-                and (site := atlas[end])
-            ):
-                self.invokes[block] = site
+            is_invoke = kind_of(last) == "call" and len(self.function.successors[block]) == 2
+            if is_invoke and (where := self.locations[end]):
+                self.invokes[block] = where
             for (operation, origin), times in Counter(body).items():
-                if not ((kind := kind_of(operation)) and (site := atlas[origin])):
+                if not ((kind := kind_of(operation)) and (where := self.locations[origin])):
                     continue
-                frame, place = site
+                inline, location = where
                 if kind != "jump":
-                    self._places[block].add(place)
+                    self._locations_in[block].add(location)
                 if kind == "branch":
-                    self.branches[block] = site
+                    self.branches[block] = where
                 factor = max(origin.factor // nest.inherited[loop], least.get(block, 1))
-                if not atlas.has_factors:
+                if not self.locations.has_factors:  # plain -g
                     factor = max(factor, times, nest.factor(block))
-                if kind == "call":
-                    blocks = frames[frame][place, kind]
+                if kind == "call":  # unrolling keeps each copy of a call, so we count them
+                    blocks = instructions[inline][location, kind]
                     blocks[block] = blocks.get(block, 0) + times
-                elif factor == 1:
-                    frames[frame][place, kind][block] = 1
+                elif factor == 1:  # several instructions at one location are one expression
+                    instructions[inline][location, kind][block] = 1
                 else:
-                    unrolled[site, kind, factor, loop][block] = min(times, factor)
-        # However many copies of an unrolled instruction were merged, they stand for `factor` runs.
-        for ((frame, place), kind, factor, _), blocks in unrolled.items():
-            for block, left in blocks.items():
-                frames[frame][place, kind][block] = max(left, factor / len(blocks))
+                    unrolled[where, kind, factor, loop][block] = min(times, factor)
+        # The four copies of `i++` in a loop unrolled by 4 fold into one `i += 4`. However few are
+        # left in the blocks of a loop, together they stand for `factor` runs.
+        for ((inline, location), kind, factor, _), blocks in unrolled.items():
+            for block, times_left in blocks.items():
+                instructions[inline][location, kind][block] = max(times_left, factor / len(blocks))
 
-    def _add_calls(self, module: Mapping[str, Function]) -> None:
+    def _add_calls(self, module: Module) -> None:
+        locations = self.locations
         for block, body in enumerate(self.function.origins):
             for position, (operation, origin) in enumerate(body):
                 called = module.get(operation[1:]) if operation[0] == "@" else None
                 if called or operation == "call":
-                    callee = self.atlas.source(called.source) if called else None
+                    callee = locations.source(called.source) if called else None
                     self.callees.add(callee)
-                    if site := self.atlas[origin]:
-                        call = LocatedCall(site[1], callee, operation[1:], block, position)
-                        self.calls[site[0]].append(call)
-                    if not site or MERGED in site[0].outwards() or self.atlas.is_new(origin):
-                        self.stray_callees.add(callee)
+                    if where := locations[origin]:
+                        call = LocatedCall(where.location, callee, operation[1:], block, position)
+                        self.calls[where.inline].append(call)
+                    located = where and UNKNOWN_CALLER not in where.inline.outwards()
+                    if not located or locations.is_new(origin):
+                        self.unlocated_callees.add(callee)
 
     def _add_cases(self) -> None:
-        """A switch may have been a chain of tests, on a wider type: line and low bits remain."""
+        """Enter "the value was equal to this constant" as an instruction of the block it leads to.
+
+        simplifycfg turns `if (c == 1 || c == 70 || c == 900)` into one `switch`. The tests no
+        longer have a column each, and the type of the value may change. So a case is named by its
+        line and the low 16 bits of its constant. It is left out if its block has other
+        predecessors.
+        """
         function = self.function
-        for block, (frame, _) in self.branches.items():
-            line = function.origins[block][-1][1].line
+        for block, (inline, _) in self.branches.items():
+            line = terminator(function, block).line
             for constant, successor in function.cases[block].items():
                 if len(function.predecessors[successor]) == 1:
-                    self.frames[frame][line, f"case {constant % 2**16}"][successor] = 1
+                    self.instructions[inline][line, f"case {constant % 2**16}"][successor] = 1

@@ -1,8 +1,16 @@
-"""Holding each function's entries to the calls that the target makes.
+"""The last step of projection: make each function's entry count agree with its callers' counts.
 
-The optimizer deletes a pure call whose result is dead, and sinks or hoists one out of a loop. The
-call keeps its location, so only the caller's fitted counts show that it now runs less often. And
-where the reference inlined a function, what is left of it may not tell how often it was entered.
+Each function of the target build is first fitted alone, to the counts of the profiled build (the
+reference). That gets its entries wrong in two cases.
+
+- It is now called less often. The optimizer deletes a pure call whose result is dead, and LICM
+  sinks or hoists one out of a loop. Here `digits` is called once, and not `n` times:
+
+      for (i = 0; i < n; i++) last = digits(i);
+
+  The call keeps its location, so only the fitted counts of the caller show that.
+- It is called more often than it seemed. Where the reference inlined the function, what is left of
+  the body may not tell how often it was entered.
 """
 
 from collections import Counter, defaultdict
@@ -13,17 +21,21 @@ from hotorder.core.profile import Profile, Profiles, Scope
 from hotorder.project.provenance.solver import Solver
 
 SLACK = 0.8
-"""A function keeps its counts while its entries and its calls agree within this factor."""
+"""A function keeps its counts while its entries and the calls of it agree within this factor, since
+the callers' counts are estimates too."""
 
 
 def agreeing_with_calls(
     reference: Module, profiles: Profiles, target: Module, projected: Profiles, solver: Solver
 ) -> Profiles:
-    """Correct each function, callers first. Functions that call each other are scaled together."""
+    """Correct each function, callers first. Functions that call each other are scaled together.
+
+    Counts that are of a typical call, as in a prediction, do not compare across functions.
+    """
     if any(profile.scope is Scope.CALL for profile in profiles.values()):
         return projected
     ran = [function for name, function in reference.items() if any(profiles[name].blocks)]
-    outside, hidden = _entries_from_outside(reference, profiles), inlined(ran)
+    outside, was_inlined = _entries_from_outside(reference, profiles), inlined(ran)
     sites = {name: _sites(target[name], profile) for name, profile in projected.items()}
     calls = {name: +Counter(call_counts(sites[name], p)) for name, p in projected.items()}
 
@@ -33,8 +45,10 @@ def agreeing_with_calls(
         inner = sum(n for name in names for callee, n in calls[name].items() if callee in members)
         entered = sum(projected[name].blocks[0] for name in names) - inner
         made, sources = sum(called[name] for name in names), {target[n].source.name for n in names}
+        # We see only direct calls, so too few prove nothing if there are other callers.
         fewer = made < SLACK * entered and not any(outside[source] > 0 for source in sources)
-        more = SLACK * made > entered and not inner and not hidden.isdisjoint(sources)
+        # A function with too few entries is fitted again, unless it is recursive.
+        more = SLACK * made > entered and not inner and not was_inlined.isdisjoint(sources)
         for name in names:
             if fewer and made:
                 result[name] = projected[name].scaled(made / entered)
@@ -59,5 +73,6 @@ def _entries_from_outside(module: Module, profiles: Profiles) -> Counter[str]:
 
 
 def _sites(function: Function, profile: Profile) -> list[CallSite]:
+    """The direct calls of a function. One that never ran is not searched."""
     bodies = function.origins if any(profile.blocks) else ()
     return call_sites((operation for operation, _ in body) for body in bodies)

@@ -1,23 +1,27 @@
-"""How a branch goes where nothing was counted: loops go on, and nothing fails."""
+"""How a branch goes where the profile says nothing about it: loops go on, and nothing fails.
+
+Projection uses this guess with a tiny weight for a branch that it cannot trace to the profiled
+build, and to rank the blocks of a function that never ran.
+"""
 
 from hotorder.core.cfg import Function
 from hotorder.core.loops import find_loops
 from hotorder.core.profile import Profile
 from hotorder.flow.propagate import propagate
-from hotorder.project.provenance.copies import LONGEST_LANDING
+from hotorder.project.provenance.copies import LONGEST_STRAIGHT_LINE
 
 STAYING = 15
-"""The odds of staying in a loop against leaving it."""
+"""How many times as likely a successor that stays in a loop is as one that leaves it."""
 
 
 def guess(function: Function, block: int) -> list[float]:
     """The probability of each successor."""
     depth = find_loops(function).depth
-    odds = [
+    relative = [
         0 if _fails(function, v) else 1 if depth(v) < depth(block) else STAYING
         for v in function.successors[block]
     ]
-    return [odd / sum(odds) if any(odds) else 1 / len(odds) for odd in odds]
+    return [each / sum(relative) if any(relative) else 1 / len(relative) for each in relative]
 
 
 def never_ran(function: Function) -> Profile:
@@ -28,7 +32,7 @@ def never_ran(function: Function) -> Profile:
 
 def _fails(function: Function, block: int) -> bool:
     """Whether a block handles an exception, or leads straight to a call that does not return."""
-    for _ in range(LONGEST_LANDING if function.origins else 0):
+    for _ in range(LONGEST_STRAIGHT_LINE if function.origins else 0):
         operations = [operation for operation, _ in function.origins[block]]
         if "landingpad" in operations or operations[-1] == "unreachable":
             return True

@@ -1,4 +1,10 @@
-"""The counts of one function of the target: the flow that fits all claims about it best."""
+"""The counts of one function of the target: the flow that best fits all soft constraints on it.
+
+This is the driver of projection from the profiled build (the reference) to another (the target). It
+indexes both builds and divides the reference's runs among the target's functions, once. Then, for
+each function, it gathers the soft constraints, which are weighted linear equations over block and
+edge counts, and has `flow.fit` find the conserved flow that misses them least.
+"""
 
 from collections.abc import Collection
 
@@ -6,23 +12,25 @@ from hotorder.core.cfg import Function, Module
 from hotorder.core.profile import Profile, Profiles
 from hotorder.flow.constraints import SoftConstraint
 from hotorder.flow.fit import fit
-from hotorder.project.provenance import trust
-from hotorder.project.provenance.activations import Activations
-from hotorder.project.provenance.branches import branch_claims, branch_odds
-from hotorder.project.provenance.copies import Copies
+from hotorder.project.provenance import weights
+from hotorder.project.provenance.branch_constraints import branch_constraints, estimate_branches
+from hotorder.project.provenance.copies import CopyIndex
+from hotorder.project.provenance.count_constraints import count_constraints, entry_constraints
+from hotorder.project.provenance.counts import AssignedCounts
 from hotorder.project.provenance.guesses import never_ran
 from hotorder.project.provenance.inlining import Inlining
-from hotorder.project.provenance.places import Atlas
-from hotorder.project.provenance.sums import entry_claims, sum_claims
-from hotorder.project.provenance.trip_counts import Work
-from hotorder.project.provenance.trips import trip_claims
-from hotorder.project.provenance.versions import loosened
-from hotorder.project.provenance.witnesses import Pool, Witnesses
+from hotorder.project.provenance.locations import LocationTable
+from hotorder.project.provenance.loop_constraints import loop_constraints
+from hotorder.project.provenance.runs import ReferenceRuns
+from hotorder.project.provenance.trip_distribution import LoopTotals
+from hotorder.project.provenance.unswitching import relaxed
 
-CLAIMS = (entry_claims, sum_claims, trip_claims)
 MOST_COPIES = 1000
-FINE = 1024
-"""Into how many parts a run is cut where the evidence is itself in fractions."""
+"""If more blocks than this hold one source instruction, then locations do not tell the function's
+blocks apart. All code from one use of a huge macro has the same line and column."""
+FRACTIONAL_PARTS = 1024
+"""Counts are multiples of one over this where they need not be whole: if the reference's are not,
+or the target carries branch weights. With a power of two, flow is conserved exactly."""
 
 
 class Solver:
@@ -36,50 +44,55 @@ class Solver:
         target: Module,
         changed: Collection[Function],
     ) -> None:
-        atlas = Atlas(ran, changed)
-        activations = Activations({f.name: Copies(f, atlas, reference) for f in ran}, profiles)
-        warm = (f for f in changed if any(activations.of(atlas.source(f.source))))
-        new = [Copies(function, atlas, target) for function in warm]
-        self._inlining, self._pool = Inlining(activations, new), Pool(activations)
-        self.functions = {copies.function.name: copies for copies in new if _located(copies)}
-        """Those that it can solve: they ran somewhere, and have locations."""
+        locations = LocationTable(ran, changed)
+        runs = ReferenceRuns({f.name: CopyIndex(f, locations, reference) for f in ran}, profiles)
+        with_runs = (f for f in changed if any(runs.groups(locations.source(f.source))))
+        indexed = [CopyIndex(function, locations, target) for function in with_runs]
+        self._runs, self._inlining = runs, Inlining(runs, indexed)
+        self.functions = {c.function.name: c for c in indexed if _has_usable_locations(c)}
+        """Those that it can solve: their source function ran, and they have locations."""
 
     def solve(self, name: str, entries: float = 0) -> Profile:
-        """Fit a function as if it had all its runs, which keeps counts whole, and then scale it.
+        """The profile of one function. `entries`, if given, is how often its callers call it.
 
-        So one that is now never called still gets its order of blocks. `entries` is how often its
-        callers call it, where the reference does not tell.
+        Inlining may have left the function only a fraction of its runs. It is fitted as if it had
+        them all, which keeps the counts whole, and then scaled. So a function that is no longer
+        called at all still gets an order of hot and cold blocks, in `if_called`.
         """
         target = self.functions[name]
-        witnesses, scale = self._witnesses(target)
-        odds = branch_odds(target, witnesses)
-        sums = (claim for find in CLAIMS for claim in find(target, witnesses))
-        claims = [*loosened(sums, target, odds), *branch_claims(target.function, odds)]
-        claims += [SoftConstraint({0: 1}, entries / (scale or 1), trust.ENTRY)] if entries else []
-        counts = (count for w in witnesses.counted[target.root] for count in w.profile.blocks)
-        measured = not any(count % 1 for count in counts) and not target.function.weights
-        profile = fit(target.function, claims, 1 if measured else FINE)
+        assigned, scale = self._assigned_counts(target)
+        branches = estimate_branches(target, assigned)
+        rules = entry_constraints, count_constraints, loop_constraints
+        stated = (constraint for rule in rules for constraint in rule(target, assigned))
+        constraints = [*relaxed(stated, target, branches), *branch_constraints(target, branches)]
+        if entries:
+            constraints.append(SoftConstraint({0: 1}, entries / (scale or 1), weights.ENTRY))
+        counts = (count for ref in assigned.counts[target.root] for count in ref.profile.blocks)
+        whole = not any(count % 1 for count in counts) and not target.function.weights
+        profile = fit(target.function, constraints, 1 if whole else FRACTIONAL_PARTS)
         if not any(profile.blocks):
             return never_ran(target.function)
         if not scale and not entries:
             return Profile.zero(target.function, if_called=profile)
         return profile.scaled(scale) if 0 < scale < 1 else profile
 
-    def _witnesses(self, target: Copies) -> tuple[Witnesses, float]:
-        """With the fraction of their counts that is the function's, 0 if it is not called."""
-        inlining, pool = self._inlining, self._pool
-        entered, reach = inlining.entered[target], inlining.reach[target]
-        scale = min(max(reach.frames[target.root].values(), default=0), 1)
+    def _assigned_counts(self, target: CopyIndex) -> tuple[AssignedCounts, float]:
+        """The counts to fit, and the factor by which to scale the fit: 0 if no run is left."""
+        inlining, counts_of = self._inlining, self._runs.counts
+        entered, assignment = inlining.entered[target], inlining.assignments[target]
+        scale = min(max(assignment.runs[target.root].values(), default=0), 1)
         if not scale:
             entered = inlining.all_runs(target)
-            reach = inlining.follow(target, target.root, entered)
+            assignment = inlining.assign(target, target.root, entered)
         unit = scale or 1
-        counted = {frame: pool.of(mixture, unit) for frame, mixture in reach.frames.items()}
-        recursion = {f: Work(w.entries / unit, w.trips / unit) for f, w in reach.recursion.items()}
-        return Witnesses(counted, pool.of(entered, unit), recursion, pool), scale
+        counts = {inline: counts_of(runs, unit) for inline, runs in assignment.runs.items()}
+        loops = assignment.recursion.items()
+        recursion = {inline: LoopTotals(x.entries / unit, x.trips / unit) for inline, x in loops}
+        return AssignedCounts(
+            counts, counts_of(entered, unit), recursion, self._runs.typical
+        ), scale
 
 
-def _located(copies: Copies) -> bool:
-    """Whether locations tell its blocks apart. Those from one huge macro all have the same."""
-    spread = [len(blocks) for keys in copies.frames.values() for blocks in keys.values()]
+def _has_usable_locations(copies: CopyIndex) -> bool:
+    spread = (len(blocks) for each in copies.instructions.values() for blocks in each.values())
     return 0 < max(spread, default=0) <= MOST_COPIES

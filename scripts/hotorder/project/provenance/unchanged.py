@@ -1,4 +1,8 @@
-"""Functions that the optimizer left alone. Across one pass, those are most."""
+"""Finds the functions that are the same in the profiled build (the reference) and the target.
+
+Their counts are copied, which is exact and much faster than solving for them. When the two builds
+are one pass apart, that covers most functions.
+"""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -10,11 +14,14 @@ from hotorder.core.cfg import Function, Module
 def unchanged(originals: Mapping[str, Function], reference: Module, target: Module) -> list[str]:
     """The symbols of the target whose blocks are their original's, and so run as those did.
 
-    Inlining and cloning move runs between functions, so none is listed that had a part in those.
+    `originals` has the reference's function for each symbol. Inlining and cloning move runs between
+    functions: `g` has the same blocks after it is inlined into one caller, but fewer calls. So no
+    function is listed that was cloned, was inlined anywhere, or has inlined code. Nor is one that
+    carries `!prof` weights in the target, since the solver must take those into account.
     """
     same = [name for name, old in originals.items() if _outline(old) == _outline(target[name])]
-    clones = Counter(originals.values())
-    same = [name for name in same if clones[originals[name]] == 1 and not target[name].weights]
+    symbols = Counter(originals.values())
+    same = [name for name in same if symbols[originals[name]] == 1 and not target[name].weights]
     moved = inlined([*reference.values(), *target.values()]) if same else set()
     return [
         name
@@ -24,7 +31,8 @@ def unchanged(originals: Mapping[str, Function], reference: Module, target: Modu
 
 
 def _outline(function: Function) -> object:
+    """What must be equal: the CFG, where each terminator came from, and the calls of clones."""
     ends = (body[-1][1] for body in function.origins)
-    places = [(end.line, end.column, end.factor) for end in ends]
+    terminators = [(end.line, end.column, end.factor) for end in ends]
     clones = [name for body in function.origins for name, _ in body if ".specialized." in name]
-    return function.blocks, [*map(set, function.successors)], places, clones
+    return function.blocks, [*map(set, function.successors)], terminators, clones
