@@ -222,7 +222,7 @@ def refresh(
     `jobs` compilers at once, and of how many.
     """
     from hotorder.refresh.checks import Tolerances
-    from hotorder.refresh.refresh import refresh_file
+    from hotorder.refresh.driver import refresh_file
 
     predictor, paths = _predictor(method, model), (profile, old, new, output)
     source, before, after, result = map(Path, paths)

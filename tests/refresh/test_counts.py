@@ -1,3 +1,5 @@
+"""Block counts from counters, and the alignment of blocks, on generated CFGs."""
+
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +15,7 @@ from hotorder.match.alignment import align
 from hotorder.refresh.counts import to_profile
 
 
-def counted(successors, counters=None, tokens=()):
+def instrumented(successors, counters=None, tokens=()):
     names = tuple(map(str, range(len(successors))))
     return Instrumented(
         "f",
@@ -39,7 +41,7 @@ def test_counters_off_any_spanning_tree_give_back_the_counts_of_the_runs(walks, 
         nx.add_path(taken, [0, *walk, 7])
     pairs = list(dict.fromkeys(taken.edges()))
     leaving = [tuple(8 + i for i, (u, _) in enumerate(pairs) if u == block) for block in range(8)]
-    function = counted((*leaving, *((v,) for _, v in pairs)))
+    function = instrumented((*leaving, *((v,) for _, v in pairs)))
     times = {8 + i: taken.number_of_edges(*pair) for i, pair in enumerate(pairs)}
     truth = Profile.of_edges(function, len(walks), {e: times[max(e)] for e in function.edges})
 
@@ -57,12 +59,13 @@ def test_counters_off_any_spanning_tree_give_back_the_counts_of_the_runs(walks, 
 
 def chain(words):
     successors = (*((block,) for block in range(1, len(words))), ())
-    return counted(successors, tokens=[(word, f"{word}'") for word in words])
+    return instrumented(successors, tokens=[(word, f"{word}'") for word in words])
 
 
 @given(st.lists(st.integers(), min_size=3, max_size=30, unique=True), st.integers(0, 30))
 def test_blocks_are_found_across_an_insertion_and_a_move(numbers, cut):
     old = list(map(str, numbers))
     new = [*old[cut:], "inserted", *old[:cut]]
-    matching = align(chain(old), chain(new))
-    assert {new[block]: old[was] for block, (was, _) in matching.items()} == {w: w for w in old}
+    alignment = align(chain(old), chain(new))
+    found = {new[block]: old[match.old_block] for block, match in alignment.items()}
+    assert found == {word: word for word in old}

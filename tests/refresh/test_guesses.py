@@ -1,4 +1,4 @@
-"""A guess never outranks a measurement. The hot thresholds here are llvm-profdata's."""
+"""Guessed counts must not displace measured ones. The hot thresholds here are llvm-profdata's."""
 
 import re
 
@@ -46,38 +46,46 @@ def test_many_new_calls_do_not_multiply_the_trips_of_an_old_loop(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def nest(tmp_path_factory):
+def new_loops(tmp_path_factory):
+    """A hot function gains a call to a new one, whose loop nest only the predictor can judge."""
     added = """APART void scan(int n) {
       for (int a = 0; a < n; a++) for (int b = 0; b < sink; b++) if (b & never) putchar(b);
       if (never) perror(0); else sink = n;
     }"""
     new = added + BUSY.replace("/*STEP*/", "scan(never);")
-    return Edit(tmp_path_factory.mktemp("nest"), BUSY, new)
+    return Edit(tmp_path_factory.mktemp("new_loops"), BUSY, new)
 
 
-def test_predicted_loops_do_not_raise_the_hot_threshold(nest):
-    assert summary(nest.output)[0] == summary(nest.stale)[0]
-    assert summary(nest.output)[1] <= summary(nest.stale)[1] == 3000
-    assert nest.report.hot_guesses == ["scan"]
+def test_predicted_loops_do_not_raise_the_hot_threshold(new_loops):
+    assert summary(new_loops.output)[0] == summary(new_loops.stale)[0]
+    assert summary(new_loops.output)[1] <= summary(new_loops.stale)[1] == 3000
+    assert new_loops.report.hot_guesses == ["scan"]
 
 
-def test_the_shares_are_those_of_the_counts_written(nest):
-    total = {name: sum(record.counters) for name, record in nest.refreshed.items()}
-    kept = sum(total[name] for name in nest.report.named(Outcome.KEPT))
-    shares = nest.report.shares
+def test_the_shares_are_those_of_the_counts_written(new_loops):
+    total = {name: sum(record.counters) for name, record in new_loops.refreshed.items()}
+    kept = sum(total[name] for name in new_loops.report.named(Outcome.KEPT))
+    shares = new_loops.report.shares
     assert shares.kept == pytest.approx(100 * kept / sum(total.values()))
     assert 0 < shares.guessed <= 100 * total["scan"] / sum(total.values())
     assert sum(shares) == pytest.approx(100)
 
 
-def test_the_command_prints_the_shares_and_fails_beyond_a_limit(nest, tmp_path, capsys):
+def test_the_command_prints_the_shares_and_fails_beyond_a_limit(new_loops, tmp_path, capsys):
     output = tmp_path / "out"
-    command = ["refresh", nest.stale, "--old", nest.old.folder, "--new", nest.new.folder]
+    command = [
+        "refresh",
+        new_loops.stale,
+        "--old",
+        new_loops.old.folder,
+        "--new",
+        new_loops.new.folder,
+    ]
     command = [*map(str, command), "--method", "llvm", "-o", str(output)]
     assert main([*command, "--max-guessed", "0.1"]) == 1
     assert "more than 0.1% of the counts are guessed" in capsys.readouterr().err
     with pytest.raises(HotorderError, match="less than 99% of the counts are kept"):
-        again(nest, output, min_kept=99)
+        again(new_loops, output, min_kept=99)
     assert not output.exists()
     assert main([*command, "--max-guessed", "60", "--min-kept", "20"]) == 0
     printed = capsys.readouterr().out
@@ -92,7 +100,7 @@ def test_the_command_prints_the_shares_and_fails_beyond_a_limit(nest, tmp_path, 
         ("", 'void (*found)(void) = dlsym(0, "finish"); found();'),
     ],
 )
-def test_a_function_that_is_called_out_of_sight_keeps_its_entries(tmp_path, linkage, call):
+def test_a_function_that_is_now_called_through_a_pointer_keeps_its_entries(tmp_path, linkage, call):
     old = f"""#include <dlfcn.h>
     {linkage} APART void finish(void) {{ /*CHECK*/ for (int i = 0; i < 7000 + never; i++) sink++; }}
     int main(void) {{ finish(); }}"""

@@ -29,7 +29,7 @@ def test_an_inlined_function_that_is_now_called_through_a_pointer(tmp_path):
     assert counters(edit.refreshed) == counters(edit.truth)
 
 
-def test_a_small_recursive_function_is_known_by_its_call(tmp_path):
+def test_a_small_recursive_function_that_is_renamed_is_found_by_its_call_site(tmp_path):
     old = """static APART int tree(int n) {
       if (n < 2) return sink;
       return tree(n / 2) * tree(n - n / 2) / 3;

@@ -31,7 +31,7 @@ def test_a_renamed_function_in_a_renamed_file_is_still_a_call_target(tmp_path):
     assert edit.is_exact
 
 
-def test_arms_that_swap_places_under_the_same_hash(tmp_path):
+def test_successors_that_swap_places_under_the_same_hash(tmp_path):
     text = """APART void f(int i) {
       if (i %s 90)
         %s;
@@ -39,14 +39,14 @@ def test_arms_that_swap_places_under_the_same_hash(tmp_path):
         %s;
     }
     int main(void) { for (int i = 0; i < 100; i++) f(i); }"""
-    arms = 'puts("often")', "putchar(i)"
-    edit = Edit(tmp_path, text % ("<", *arms), text % (">=", *reversed(arms)))
+    bodies = 'puts("often")', "putchar(i)"
+    edit = Edit(tmp_path, text % ("<", *bodies), text % (">=", *reversed(bodies)))
     assert profdata.read(edit.stale).records.keys() == profdata.read(edit.fresh).records.keys()
     assert records(edit.stale) != edit.truth
     assert edit.is_exact
 
 
-def test_extracted_code_keeps_its_ratios_and_is_entered_by_its_caller(tmp_path):
+def test_extracted_code_keeps_its_probabilities_and_is_entered_by_its_caller(tmp_path):
     start, end = OLD.index("    switch"), OLD.index("  }\n}\nint main")
     new = OLD[:start] + "tail(i);\n" + OLD[end:]
     edit = Edit(tmp_path, OLD, f"APART void tail(int i) {{\n{OLD[start:end]}}}\n{new}")
@@ -71,7 +71,7 @@ def test_new_functions_are_predicted_or_left_alone_but_never_made_cold(tmp_path)
     assert "callback" not in edit.refreshed
 
 
-def test_static_namesakes_computed_gotos_and_exit(tmp_path):
+def test_static_functions_of_one_name_with_computed_gotos_and_exit(tmp_path):
     text = """static APART void step(int n) {
       static void *next[] = {&&a, &&b, &&c};
       a: sink++; /*A*/ goto *next[n-- %% 3 ? 0 : 1];

@@ -1,4 +1,16 @@
-"""clang's instrumentation profiles, read and written through `llvm-profdata`'s text form."""
+"""Reading and writing the profiles of clang's `-fprofile-generate`, for `refresh` and its studies.
+
+LLVM's binary formats change between releases, so `llvm-profdata merge` converts to and from its
+text format, and only that is parsed here. After header lines such as `:ir`, it has a *record* for
+each function, with one field a line and an empty line at the end:
+
+    the name, the hash of the CFG, the number of counters, and each counter
+    if it has value profiles: the number of kinds, and for each kind
+        the kind, the number of sites, and for each site
+            the number of values, and each `value:count`
+
+A *site* is an instruction whose operand is profiled, such as an indirect call.
+"""
 
 import itertools
 import os
@@ -13,11 +25,13 @@ from hotorder.llvm import tools
 from hotorder.llvm.symbols import FunctionKey
 
 CALL_TARGETS, VTABLES = 0, 2
-"""Kinds of value profile."""
+"""LLVM's numbers for two kinds of value profile: the targets of indirect calls, and vtables."""
 EXTERNAL = "** External Symbol **"
-"""What a value is called that the profile has no name for. We number those of one site."""
+"""What `llvm-profdata` prints for a call target that it has no name for, such as one in libc. A
+site may have several, so `read` appends a number to keep them apart, and `write` removes it."""
 PSEUDO_COUNTS = (2**64 - 1, 2**64 - 2)
-"""A first counter that says only "hot" or "warm", from `--supplement-instr-with-sample`."""
+"""Values of a first counter that are no count, but mark the whole function as hot or as warm.
+`llvm-profdata merge --supplement-instr-with-sample` writes them."""
 IR_LEVEL = 56
 """The bit of an indexed profile's version that tells `-fprofile-generate` from the front end."""
 OTHER_KINDS = {
@@ -27,17 +41,20 @@ OTHER_KINDS = {
     62: "a memory profile (-fmemory-profile)",
     63: "a temporal profile",
 }
-PLACEMENTS = {
+"""The bits of the version that mark the kinds of profile that `read` refuses."""
+PLACEMENT_FLAGS = {
     ":entry_first": "-pgo-instrument-entry",
     ":instrument_loop_entries": "-pgo-instrument-loop-entries",
 }
-"""The header lines that tell of counters placed otherwise, and the options that place them so."""
+"""The header lines that mean a non-default placement of counters, and the LLVM option for each."""
 
 type ValueCounts = Mapping[str, int]
 """How often one site saw each value."""
 
 
 class Record(NamedTuple):
+    """What a profile holds for one function."""
+
     counters: Sequence[int]
     values: Mapping[int, Sequence[ValueCounts]]
     """The sites of each kind of value profile."""
@@ -47,7 +64,7 @@ class Record(NamedTuple):
         return self.counters[0] in PSEUDO_COUNTS
 
     def scaled(self, numerator: int, denominator: int) -> "Record":
-        """Rounds up, so that nothing that ran becomes cold."""
+        """All counts times a fraction, rounded up so that nothing that ran gets the count 0."""
 
         def scale(count: int) -> int:
             return -(-count * numerator // denominator)
@@ -59,7 +76,7 @@ class Record(NamedTuple):
         return Record(list(map(scale, self.counters)), values)
 
     def renamed(self, names: Mapping[str, str]) -> "Record":
-        """The same record, with the targets of indirect calls under their new `names`."""
+        """The same record, with its call targets and vtables under their new `names`."""
         values = {
             kind: [{names.get(value, value): n for value, n in site.items()} for site in sites]
             for kind, sites in self.values.items()
@@ -68,6 +85,8 @@ class Record(NamedTuple):
 
 
 class Profdata(NamedTuple):
+    """A whole profile: the header lines of its text form, and its records."""
+
     header: Sequence[str]
     records: Mapping[FunctionKey, Record]
 
@@ -77,8 +96,8 @@ class Profdata(NamedTuple):
 
     @property
     def flags(self) -> list[str]:
-        """What makes clang place its counters as this profile has them."""
-        options = [PLACEMENTS[line] for line in self.header if line in PLACEMENTS]
+        """The flags that make clang place its counters and sites where this profile has them."""
+        options = [PLACEMENT_FLAGS[line] for line in self.header if line in PLACEMENT_FLAGS]
         if self.has_vtables:
             options.append("-enable-vtable-value-profiling")
         return ["-fprofile-generate", *(word for o in options for word in ("-mllvm", o))]
@@ -91,23 +110,25 @@ def read(path: Path, vtables: Iterable[str] = ()) -> Profdata:
     """
     with tempfile.TemporaryDirectory() as folder:
         clean, indexed, text = (Path(folder, name) for name in ("clean", "indexed", "text"))
-        clean.write_bytes(_tidied(path))
+        clean.write_bytes(_normalized_content(path))
         try:
             tools.run("llvm-profdata", "merge", clean, "-o", indexed)
         except HotorderError as error:
             tools.require("llvm-profdata")
             raise _unreadable(path, clean, error) from None
+        # An indexed profile begins with 8 bytes of magic and 8 of version, with flags at the top.
         version = int.from_bytes(indexed.read_bytes()[8:16], "little")
         for bit, kind in OTHER_KINDS.items():
             if version >> bit & 1:
                 raise _refusal(path, kind)
         if not version >> IR_LEVEL & 1:
             raise _refusal(path, "a front-end profile (-fprofile-instr-generate)")
-        profile = _as_text(text, indexed)
-        # llvm-profdata prints the name of a value if some record has that name.
+        profile = _merge_and_parse(text, indexed)
+        # llvm-profdata prints the name of a value only if some record has that name. So merge in a
+        # dummy record for each vtable, and leave those out of the result.
         if names := {FunctionKey(name, 0): Record([0], {}) for name in vtables}:
             write(Profdata(profile.header, names), clean)
-            named = _as_text(text, indexed, clean).records
+            named = _merge_and_parse(text, indexed, clean).records
             return profile._replace(records={key: named[key] for key in profile.records})
     return profile
 
@@ -136,7 +157,8 @@ def overlap(one: Path, other: Path) -> float:
     return float(re.findall(r"Edge profile overlap: ([\d.]+)%", answer)[0])
 
 
-def _as_text(text: Path, *profiles: Path) -> Profdata:
+def _merge_and_parse(text: Path, *profiles: Path) -> Profdata:
+    """Merge `profiles` into the file `text`, and parse that."""
     tools.run("llvm-profdata", "merge", "--text", *profiles, "-o", text)
     lines = os.fsdecode(text.read_bytes()).split("\n")
     header = [line for line in lines if line.startswith(":")]
@@ -145,21 +167,24 @@ def _as_text(text: Path, *profiles: Path) -> Profdata:
 
 
 def _records(lines: Iterator[str]) -> Iterator[tuple[FunctionKey, Record]]:
-    def times() -> range:
+    """Parse the records, in the layout that this module's docstring shows."""
+
+    def items() -> range:
+        """Read the number of items that follow."""
         return range(int(next(lines) or 0))  # an empty line ends a record that has no values
 
     def site() -> ValueCounts:
-        pairs = [next(lines).rpartition(":") for _ in times()]
+        pairs = [next(lines).rpartition(":") for _ in items()]
         numbers = itertools.count()
         return {f"{v}{next(numbers)}" if v == EXTERNAL else v: int(n) for v, _, n in pairs}
 
     for name in filter(None, lines):
         key = FunctionKey(name, int(next(lines)))
-        counters = [int(next(lines)) for _ in times()]
-        yield key, Record(counters, {int(next(lines)): [site() for _ in times()] for _ in times()})
+        counters = [int(next(lines)) for _ in items()]
+        yield key, Record(counters, {int(next(lines)): [site() for _ in items()] for _ in items()})
 
 
-def _tidied(path: Path) -> bytes:
+def _normalized_content(path: Path) -> bytes:
     """The file's content; a text profile loses the BOM and line ends that an editor gave it."""
     content = path.read_bytes()
     if not content.strip():
@@ -171,6 +196,7 @@ def _tidied(path: Path) -> bytes:
 
 
 def _unreadable(path: Path, copy: Path, error: HotorderError) -> HotorderError:
+    """The error for a file that `llvm-profdata merge` rejected, naming its kind where we can."""
     start = copy.read_bytes()[:64]
     if start.startswith((b"adcg", b"gcda")):
         return _refusal(path, "a gcov profile (.gcda)")

@@ -1,4 +1,12 @@
-"""Which function of the new build, and which record of the profile, is which old function."""
+"""Pairing the functions of two builds of edited sources, and a profile's records with functions.
+
+`refresh` needs the *record* of each old function, which is its entry in the profile, and the
+*original* of each new function, which is the old function that it is a version of. Equal names do
+not settle either. A static function's name includes the path of its file, which changes with the
+folder of the build; several functions may have one name; and an edit may rename a function.
+
+Each search proposes candidate pairs with a rank, and `_best_first` picks among them one to one.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
@@ -13,105 +21,135 @@ from hotorder.llvm.symbols import FunctionKey
 from hotorder.match.paths import common_suffix
 from hotorder.match.similarity import vectors
 
-RENAMED = 0.5
-"""The least likeness of a function that appeared to one that disappeared."""
-SAME_CALL = 0.3
-"""What it gains if a caller calls the one where it called the other."""
-CANDIDATES = 5
+MIN_SIMILARITY = 0.5
+"""How similar a new function must be to an old one that is gone, to count as that one renamed."""
+SAME_CALLER_BONUS = 0.3
+"""Added to that similarity if some caller calls the new function where it called the old one."""
+MAX_CANDIDATES = 5
+"""How many of the most similar old functions are proposed for each new one."""
 BATCH = 256
+"""How many new functions are compared with all old ones at once. It bounds the memory."""
 
 
 def find_records(
     functions: Sequence[Instrumented], keys: Iterable[FunctionKey], any_hash: bool = False
 ) -> dict[Instrumented, FunctionKey]:
-    """Each function's record. The profile may have been made with the sources in another folder."""
+    """The key of each function's record: one with its symbol, its file name and its CFG hash.
+
+    The profile may have been made with the sources in another folder, so the rest of the path only
+    ranks the candidates, as when both `lib/util.c` and `app/util.c` have a static `init`. With
+    `any_hash`, the record of another version of the function will do.
+    """
 
     def label(key: FunctionKey) -> Hashable:
         return key.symbol, PurePath(key.file).name, any_hash or key.hash
 
-    namesakes = grouped(sorted(keys), label)
+    by_label = grouped(sorted(keys), label)
     return _best_first(
         ((key == function.key, common_suffix(key.file, function.key.file)), function, key)
         for function in functions
-        for key in namesakes[label(function.key)]
+        for key in by_label[label(function.key)]
     )
 
 
-def find_vtables(olds: Iterable[str], news: Iterable[str]) -> dict[str, str]:
-    """The new name of each vtable. That of a class in an anonymous namespace has its file."""
-    namesakes = grouped((FunctionKey(name, 0) for name in news), lambda key: key.symbol)
+def find_vtables(old_names: Iterable[str], new_names: Iterable[str]) -> dict[str, str]:
+    """The new name of each old vtable.
+
+    The name changes only for a class in an anonymous namespace, where it includes the file's path.
+    """
+    by_symbol = grouped((FunctionKey(name, 0) for name in new_names), lambda key: key.symbol)
     return _best_first(
         (common_suffix(old.file, new.file), old.name, new.name)
-        for old in (FunctionKey(name, 0) for name in olds)
-        for new in namesakes[old.symbol]
+        for old in (FunctionKey(name, 0) for name in old_names)
+        for new in by_symbol[old.symbol]
     )
 
 
 def find_originals(
-    olds: Sequence[Instrumented], news: Sequence[Instrumented]
+    old_functions: Sequence[Instrumented], new_functions: Sequence[Instrumented]
 ) -> dict[Instrumented, Instrumented]:
-    """Pair functions by name and file, those left over by name, and the rest by their code.
+    """The original of each new function that has one.
 
-    Several may have one name: static ones, each program's `main`, and the copies of an inline
+    Functions are paired by symbol and file name, those left over by symbol alone (they moved to
+    another file), and the rest by their code (they were renamed).
+
+    Several may have one symbol: static ones, each program's `main`, and the copies of an inline
     function that differ by what was inlined into them.
     """
     originals: dict[Instrumented, Instrumented] = {}
     for propose in (
-        partial(_namesakes, lambda function: (function.key.symbol, function.source.name)),
-        partial(_namesakes, lambda function: function.key.symbol),
-        partial(_lookalikes, originals),
+        partial(_by_name, lambda function: (function.key.symbol, function.source.name)),
+        partial(_by_name, lambda function: function.key.symbol),
+        partial(_by_similarity, originals),
     ):
         taken = set(originals.values())
-        left = [old for old in olds if old not in taken], [f for f in news if f not in originals]
-        originals |= _best_first(propose(*left))
+        old_left = [old for old in old_functions if old not in taken]
+        new_left = [new for new in new_functions if new not in originals]
+        originals |= _best_first(propose(old_left, new_left))
     return originals
 
 
-def _namesakes(
+def _by_name(
     label: Callable[[Instrumented], Hashable],
-    olds: Sequence[Instrumented],
-    news: Sequence[Instrumented],
+    old_functions: Sequence[Instrumented],
+    new_functions: Sequence[Instrumented],
 ) -> Iterator[tuple[object, Instrumented, Instrumented]]:
-    """A C++ lambda has only a number for a name, which the next edit may give to another."""
-    namesakes = grouped(olds, label)
-    for new in news:
-        for old in namesakes[label(new)]:
+    """Propose the pairs with equal labels, ranked by equal key, then similar path, then equal hash.
+
+    clang names C++ lambdas `$_0`, `$_1` and so on, so an edit may give one's name to another. A
+    name with a lambda in it therefore counts only if the code is the same too:
+
+        + each(m, [](int i) { ... });   // is now $_0
+          each(n, [](int i) { ... });   // was $_0
+    """
+    by_label = grouped(old_functions, label)
+    for new in new_functions:
+        for old in by_label[label(new)]:
             if "$_" not in new.name or old.tokens == new.tokens:
-                likeness = common_suffix(old.source, new.source)
-                yield (old.key == new.key, likeness, old.key.hash == new.key.hash), new, old
+                shared_path = common_suffix(old.source, new.source)
+                yield (old.key == new.key, shared_path, old.key.hash == new.key.hash), new, old
 
 
-def _lookalikes(
+def _by_similarity(
     originals: Mapping[Instrumented, Instrumented],
-    olds: Sequence[Instrumented],
-    news: Sequence[Instrumented],
+    old_functions: Sequence[Instrumented],
+    new_functions: Sequence[Instrumented],
 ) -> Iterator[tuple[float, Instrumented, Instrumented]]:
+    """Propose for each new function the old ones with the most similar code and name.
+
+    A small function has few tokens to go by, so the callers that are paired in `originals` help:
+
+        - sink = tree(i);
+        + sink = halves(i);   // the same call site, so halves is probably tree
+    """
+
     def tokens(function: Instrumented) -> Iterator[str]:
+        """Those of all its blocks, and each run of four characters in its symbol."""
         yield from (token for block in function.tokens for token in block)
         symbol = function.key.symbol
         yield from (f"name {symbol[i : i + 4]}" for i in range(len(symbol)))
 
-    numbers = grouped(range(len(olds)), lambda number: olds[number].key.name)
-    replaced = defaultdict(set)
-    for caller, was in originals.items():
-        if len(caller.calls) == len(was.calls):
-            for (*_, callee), (*_, old_callee) in zip(caller.calls, was.calls, strict=True):
-                replaced[callee].update(numbers[old_callee])
-    if olds and news:
-        a, b = vectors([tokens(old) for old in olds], [tokens(new) for new in news])
-        for start in range(0, len(news), BATCH):
-            for new, row in zip(
-                news[start:], (b[start : start + BATCH] @ a.T).toarray(), strict=False
-            ):
-                row[list(replaced[new.key.name])] += SAME_CALL
-                closest = np.argsort(-row, kind="stable")[:CANDIDATES]
-                yield from ((row[i], new, olds[i]) for i in closest if row[i] >= RENAMED)
+    numbers = grouped(range(len(old_functions)), lambda number: old_functions[number].key.name)
+    replaced = defaultdict(set)  # for each callee, the old functions called from its call sites
+    for caller, old_caller in originals.items():
+        if len(caller.calls) == len(old_caller.calls):
+            for site, old_site in zip(caller.calls, old_caller.calls, strict=True):
+                replaced[site.callee].update(numbers[old_site.callee])
+    if old_functions and new_functions:
+        old_rows, new_rows = vectors([*map(tokens, old_functions)], [*map(tokens, new_functions)])
+        for start in range(0, len(new_functions), BATCH):
+            similarities = (new_rows[start : start + BATCH] @ old_rows.T).toarray()
+            for new, row in zip(new_functions[start : start + BATCH], similarities, strict=True):
+                row[list(replaced[new.key.name])] += SAME_CALLER_BONUS
+                for i in np.argsort(-row, kind="stable")[:MAX_CANDIDATES]:
+                    if row[i] >= MIN_SIMILARITY:
+                        yield row[i], new, old_functions[i]
 
 
 def grouped[Item, Label: Hashable](
     items: Iterable[Item], label: Callable[[Item], Label]
 ) -> dict[Label, list[Item]]:
-    """A label that no item has gives an empty list."""
+    """The items with each label, in order. A label that no item has gives an empty list."""
     groups = defaultdict(list)
     for item in items:
         groups[label(item)].append(item)
@@ -119,7 +157,7 @@ def grouped[Item, Label: Hashable](
 
 
 def _best_first[A, B](candidates: Iterable[tuple[object, A, B]]) -> dict[A, B]:
-    """One to one, by falling rank."""
+    """Take the candidates `(rank, a, b)` by falling rank, skipping any whose a or b is taken."""
     pairs: dict[A, B] = {}
     taken = set()
     for _, a, b in sorted(candidates, key=itemgetter(0), reverse=True):

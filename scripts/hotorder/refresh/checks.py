@@ -1,4 +1,10 @@
-"""What `refresh` refuses, since the profile that it wrote would mislead."""
+"""The cases in which `refresh` stops with an error, since the profile that it wrote would mislead.
+
+A *record* is a function's entry in the profile. It *fits* a function that has its name and its CFG
+hash. The first two checks ask whether the profile was made from the old build at all, the third
+whether clang will find the new records, and the last whether the result meets the user's limits.
+`--partial` turns the first three off.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,29 +15,30 @@ from hotorder.llvm import tools
 from hotorder.llvm.compile_commands import Command
 from hotorder.llvm.instrumented import Instrumented
 from hotorder.match.edited_functions import find_records
-from hotorder.refresh.evidence import Measured
-from hotorder.refresh.lineage import Lineage
+from hotorder.refresh.counts import ProfiledFunction
+from hotorder.refresh.pairing import FunctionPairing
 from hotorder.refresh.report import Report
 
 
 class Tolerances(NamedTuple):
-    """What the user puts up with. The shares are in percent."""
+    """The options `--partial`, `--min-kept` and `--max-guessed`. The last two are percentages."""
 
     partial: bool = False
     min_kept: float = 0
     max_guessed: float = 100
 
 
-def require_fit(lineage: Lineage) -> None:
-    """A function may have records of other versions too, as long as one of them fits.
+def require_same_version(pairing: FunctionPairing) -> None:
+    """Refuse a profile that has an old function's name, but only with other hashes.
 
-    Of the copies of an inline function, one is enough: the linker drops the others.
+    It was then made from other sources, with other flags or by another LLVM. Further records beside
+    one that fits are fine, as in a profile merged from several versions. And of the copies of an
+    inline function only one needs a record that fits, since the linker drops the others.
     """
-    copied = {old.key.symbol for old in lineage.keys if old.inline}
-    left = [
-        f for f in lineage.old.functions if f not in lineage.keys and f.key.symbol not in copied
-    ]
-    if unfit := find_records(left, lineage.unclaimed, any_hash=True):
+    inline = {old.key.symbol for old in pairing.records if old.inline}
+    unrecorded = (f for f in pairing.old.functions if f not in pairing.records)
+    left = [function for function in unrecorded if function.key.symbol not in inline]
+    if unfit := find_records(left, pairing.unmatched_keys, any_hash=True):
         raise HotorderError(
             f"the profile is not that of the old build: {len(unfit)} functions differ, first "
             f"{next(iter(unfit)).key.name!r}; use the sources, flags and LLVM (now "
@@ -39,25 +46,29 @@ def require_fit(lineage: Lineage) -> None:
         )
 
 
-def require_kinship(lineage: Lineage) -> None:
-    """Any two programs share inline functions, and simple functions such as `main` share hashes.
+def require_same_program(pairing: FunctionPairing) -> None:
+    """Refuse the profile of another program, some of whose records fit by chance.
 
-    So where functions lack records, one that is neither must fit, with all that it called.
+    Old functions without a record are no proof of that, since one build may hold several programs.
+    But if there are any, at least one record must fit in a way that chance does not explain.
     """
-    recorded = {old.key.name for old in lineage.keys}
-    absent = {old.key.name for old in lineage.old.functions} - recorded
-    foreign = bool(lineage.unclaimed)
+    recorded = {old.key.name for old in pairing.records}
+    absent = {old.key.name for old in pairing.old.functions} - recorded
 
-    def tells(old: Measured) -> bool:
-        callees = (+old.calls({})).keys()
-        common = len(old.record.counters) == 1 or (old.function.name == "main" and foreign)
-        return (
-            not (common and recorded.isdisjoint(callees))
-            and not old.function.inline
-            and absent.isdisjoint(callees)
-        )
+    def is_convincing(old: ProfiledFunction) -> bool:
+        callees = (+old.calls({})).keys()  # those that it called at least once
+        # Unrelated programs share inline functions, such as those of the standard library. And a
+        # run of this program would have left a record for each function that was called.
+        if old.function.inline or not absent.isdisjoint(callees):
+            return False
+        # Most functions with a single counter have the same hash. And any program has a `main`,
+        # which is suspect if other records fit nothing. These convince only by a callee that fits.
+        is_suspect_main = old.function.name == "main" and bool(pairing.unmatched_keys)
+        is_common = len(old.record.counters) == 1 or is_suspect_main
+        return not (is_common and recorded.isdisjoint(callees))
 
-    if absent and not any(map(tells, lineage.measured.values())):
+    fitting = (ProfiledFunction.of(f, r) for f, r in pairing.records.items() if not r.is_pseudo)
+    if absent and not any(map(is_convincing, fitting)):
         raise HotorderError(
             f"the profile is that of another program: it has no record of {len(absent)} of the old "
             f"build's {len(absent) + len(recorded)} functions, and the others are inline or fit "
@@ -68,9 +79,14 @@ def require_kinship(lineage: Lineage) -> None:
 def require_final_folder(
     database: Path, commands: Sequence[Command], ran: Sequence[Instrumented]
 ) -> None:
-    """CMake names the sources that it generates, as in a unity build, by absolute paths.
+    """Refuse a new build that is not in the folder where the release will be compiled.
 
-    The name of a static function has that path, so its record serves no other build folder.
+    The name of a static function includes the path of its file. CMake generates some sources inside
+    the build folder, as in a unity build, and names them by absolute paths. The records of their
+    static functions are then of no use in any other build folder.
+
+    So this applies to a CMake build folder apart from the sources, and to the functions that `ran`.
+    A build that is configured with `-fprofile-use` is taken to be the release's.
     """
     folder = database.resolve().parent
     if (folder / "CMakeLists.txt").exists() or not (folder / "CMakeCache.txt").exists():
@@ -88,6 +104,7 @@ def require_final_folder(
 
 
 def require_shares(report: Report, limits: Tolerances) -> None:
+    """Refuse a result with too few kept counts or too many guessed ones, and hint at the cause."""
     if report.shares.kept < limits.min_kept:
         cause = f"less than {limits.min_kept:g}% of the counts are kept"
     elif report.shares.guessed > limits.max_guessed:

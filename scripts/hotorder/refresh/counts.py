@@ -1,27 +1,76 @@
-"""Between a record's counters and the counts of a function's blocks and edges."""
+"""From the counters of a function's record to the count of each of its blocks and edges.
+
+A *record* is a function's entry in a `-fprofile-generate` profile. LLVM places as few counters as
+it can, and an edit moves them, so counters cannot be compared between two versions of a function.
+Block and edge counts can, and the rest of `refresh` works on those.
+"""
 
 from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
-from hotorder.core.cfg import Edge
+from hotorder.core.calls import call_counts
+from hotorder.core.cfg import Edge, Graph
 from hotorder.core.profile import Profile
-from hotorder.formats.profdata import Record
-from hotorder.llvm.instrumented import SELECT, Instrumented
+from hotorder.formats.profdata import CALL_TARGETS, Record
+from hotorder.llvm.instrumented import SELECT, Instrumented, ValueSite
+
+
+class ProfiledFunction(NamedTuple):
+    """A function of either build, with its record and the block and edge counts that go with it."""
+
+    function: Instrumented
+    record: Record
+    profile: Profile
+    guessed_blocks: frozenset[int] = frozenset()
+    """The blocks whose counts no old count confirms. A function of the old build has none."""
+    guessed_counters: frozenset[int] = frozenset()
+    """The same for the record's counters, by their numbers."""
+
+    @classmethod
+    def of(cls, function: Instrumented, record: Record) -> "ProfiledFunction":
+        return cls(function, record, to_profile(function, record))
+
+    def value_counts(self, site: ValueSite) -> Mapping[str, float]:
+        """How often a site saw each value, such as each target of an indirect call.
+
+        A `select` has one counter, for a true condition. That is given as the value "0", since a
+        branch on the same condition would go to its successor 0.
+        """
+        if site.kind == SELECT:
+            return {"0": self.record.counters[site.number]}
+        sites = self.record.values.get(site.kind, [])
+        return sites[site.number] if site.number < len(sites) else {}
+
+    def calls(self, new_names: Mapping[str, str], guessed: bool = False) -> Counter[str]:
+        """How often it calls each function, directly or through a pointer, by their `new_names`.
+
+        With `guessed` only the calls in guessed blocks count, and otherwise only all the others.
+        """
+        direct = (s for s in self.function.calls if (s.block in self.guessed_blocks) == guessed)
+        made = [*call_counts(direct, self.profile).items()]
+        for site in self.function.sites:
+            if site.kind == CALL_TARGETS and (site.block in self.guessed_blocks) == guessed:
+                made += self.value_counts(site).items()
+        calls = Counter[str]()
+        for callee, count in made:
+            calls[new_names.get(callee, callee)] += int(count)
+        return calls
 
 
 def to_profile(function: Instrumented, record: Record) -> Profile:
-    """Solve for what has no counter, as `-fprofile-use` does.
+    """Solve for the blocks and edges that have no counter, as `-fprofile-use` does.
 
-    The edges without one form a tree, so some block always has just one unknown on a side. A run
-    that ended inside the function can make that one negative; it is then 0.
+    A block's count is the sum over its incoming edges, and also over its outgoing ones. The edges
+    without a counter form a spanning tree, so one of these equations always has a single unknown.
+    If the run ended inside the function, as by `exit()`, that can come out negative; it is then 0.
     """
     blocks = {block: record.counters[number] for number, block in function.counters.items()}
     edges: dict[Edge, int] = {}
     pending = list(range(len(function)))
     while pending:
         block = pending.pop()
-        entering = [(u, block) for u in function.predecessors[block]]
-        leaving = [(block, v) for v in function.successors[block]]
-        for side in filter(None, (entering, leaving)):
+        for side in edges_in_and_out(function, block):
             unknown = [edge for edge in side if edge not in edges]
             known = sum(edges.get(edge, 0) for edge in side)
             if block not in blocks and not unknown:
@@ -30,15 +79,18 @@ def to_profile(function: Instrumented, record: Record) -> Profile:
             elif block in blocks and len(unknown) == 1:
                 edges[unknown[0]] = max(blocks[block] - known, 0)
                 pending += unknown[0]
-    return Profile(
-        function,
-        [blocks.get(block, 0) for block in range(len(function))],
-        {edge: edges.get(edge, 0) for edge in function.edges},
-    )
+    counts = [blocks.get(block, 0) for block in range(len(function))]
+    return Profile(function, counts, {edge: edges.get(edge, 0) for edge in function.edges})
 
 
-def never_run(function: Instrumented, first: int = 0) -> Record:
-    """Zeros, after a `first` counter that may be a pseudo count."""
+def edges_in_and_out(graph: Graph, block: int) -> Iterator[list[Edge]]:
+    """A block's incoming edges if it has any, and then its outgoing edges if it has any."""
+    incoming = [(u, block) for u in graph.predecessors[block]]
+    return filter(None, (incoming, [(block, v) for v in graph.successors[block]]))
+
+
+def zero_record(function: Instrumented, first: int = 0) -> Record:
+    """The record of a function that never ran. Its `first` counter may be set to a pseudo count."""
     sites = Counter(site.kind for site in function.sites)
     counters = len(function.counters) + sites.pop(SELECT, 0)
     return Record([first] + [0] * (counters - 1), {kind: [{}] * n for kind, n in sites.items()})

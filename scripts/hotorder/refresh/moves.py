@@ -1,7 +1,15 @@
-"""Code that moved from one function to another, as it was inlined or extracted.
+"""Finding code that moved from one function to another, so that its counts can follow it.
 
-The blocks that a new function's original leaves unmatched are aligned with what is left over of
-the old functions that they may have come from.
+Each new function has already been aligned with its *original*, its version in the old build. Its
+blocks that found no match there may have come from another old function, in three ways:
+
+- A callee was inlined into it, by hand or by LLVM, which inlines small functions before it places
+  counters. The blocks were in a function that the original called.
+- It was extracted from a caller. The blocks were in that caller's original, and are unmatched too.
+- It used to be inlined, and is now called through a pointer. No call shows where the blocks were,
+  so they are found by the source text of their *decisions*: branches, selects and value profiles.
+
+The result for each new function is an `Edit`, from which `carry_function` solves for its counts.
 """
 
 from collections import Counter, defaultdict
@@ -11,161 +19,192 @@ from typing import NamedTuple
 
 from hotorder.core.calls import callers
 from hotorder.llvm.instrumented import Instrumented, Names, is_outermost
-from hotorder.match.alignment import MOVED, Alignment, align
+from hotorder.match.alignment import MIN_MOVED, Alignment, BlockMatch, align
 from hotorder.match.edited_functions import grouped
-from hotorder.refresh.evidence import Measured
+from hotorder.refresh.counts import ProfiledFunction
+from hotorder.refresh.pairing import FunctionPairing
 
-MOST_SOURCES = 4
-"""How many old functions are tried for each new one, the hottest first."""
+MAX_SOURCES = 4
+"""How many old functions, the hottest first, are aligned with each new one. It bounds the time."""
 
 
 class Move(NamedTuple):
-    """Blocks of a new function that were in `source`."""
+    """Blocks of a new function that were in `source`, an old function other than its original."""
 
-    source: Measured
-    matching: Alignment
-    share: float = 1
-    """The share of their runs that moved with them, or 0 if that is not known."""
+    source: ProfiledFunction
+    alignment: Alignment
+    fraction: float = 1
+    """The fraction of their old runs that moved with them, or 0 if that is not known."""
 
 
 class Edit(NamedTuple):
-    """Where the code of a new function was."""
+    """A new function, and where its code was in the old build."""
 
     new: Instrumented
-    old: Measured | None
-    matching: Alignment
+    old: ProfiledFunction | None
+    """Its original, if it has one with counts."""
+    alignment: Alignment
+    """With that original."""
     moves: Sequence[Move]
-    replaced: float
-    """The highest count of the code that `old` had and that is nowhere now."""
+    deleted_count: float
+    """The highest count among the original's blocks that were found in no new function."""
 
 
 class Moves:
-    """`olds` has the original of each new function, and `matchings` its matched blocks."""
+    """The moves of a whole program. `alignments` aligns each new function with its original."""
 
-    def __init__(
-        self,
-        measured: Mapping[Instrumented, Measured],
-        olds: Mapping[Instrumented, Measured],
-        matchings: Mapping[Instrumented, Alignment],
-        news: Sequence[Instrumented],
-        renamed: Mapping[str, str],
-    ) -> None:
-        self._measured, self._olds, self._matchings = measured, olds, matchings
-        self._renamed = renamed
-        self._successors = {old.function: new for new, old in olds.items()}
-        self._matched = {(olds[f].function, b) for f in olds for b, _ in matchings[f].values()}
+    def __init__(self, pairing: FunctionPairing, alignments: Mapping[Instrumented, Alignment]):
+        self._profiles, self._originals = pairing.old_profiles, pairing.original_profiles
+        self._alignments, self._new_names = alignments, pairing.new_names
+        self._new_version = {old.function: new for new, old in self._originals.items()}
+        self._callers = callers({old: new.calls for old, new in self._new_version.items()})
+        """For each name, the originals of the new functions that call it."""
+        self._matched = {
+            old: {match.old_block for match in alignments[new].values()}
+            for old, new in self._new_version.items()
+        }
+        """The blocks of each old function that are matched in its own new version."""
         self._taken: set[tuple[Instrumented, int]] = set()
-        self._named = grouped(measured, lambda old: renamed.get(old.key.name, old.key.name))
-        self._dropped = {old: self._dropped_callees(old) for old in measured}
-        self._inlined = {callee for callees in self._dropped.values() for callee in callees}
-        self._callers = callers({old.function: new.calls for new, old in olds.items()})
-        self._moves = {new: self._into(new) for new in news}
+        """The old blocks that are part of some move."""
+        self._by_new_name = grouped(self._profiles, self._new_name)
+        self._dropped = {old: self._dropped_callees(old) for old in self._profiles}
+        self._maybe_inlined = {callee for callees in self._dropped.values() for callee in callees}
+        self._moves = {new: self._moves_into(new) for new in pairing.new.functions}
 
-    def is_spare(self, old: Instrumented, block: int) -> bool:
-        """Whether an old block's runs may now happen in another function."""
-        return (old, block) not in self._matched or old in self._inlined
+    def may_have_moved(self, old: Instrumented, block: int) -> bool:
+        """Whether some of an old block's runs may now happen in another function."""
+        return block not in self._matched.get(old, ()) or old in self._maybe_inlined
 
     def edit(self, new: Instrumented) -> Edit:
-        old = self._olds.get(new)
-        gone = (old.profile.blocks[b] for b in self._free(old.function)) if old else ()
-        return Edit(new, old, self._matchings.get(new, {}), self._moves[new], max(gone, default=0))
+        old, alignment = self._originals.get(new), self._alignments.get(new, {})
+        deleted = (old.profile.blocks[b] for b in self._untaken(old.function)) if old else ()
+        return Edit(new, old, alignment, self._moves[new], max(deleted, default=0))
 
-    def out_of_line(self, new: Instrumented) -> list[Move]:
-        """From the inlined copies of a function that are gone, and that no other one has taken.
+    def take_inlined_copies(self, new: Instrumented) -> list[Move]:
+        """The moves from old inlined copies of `new` that are gone, and that no move has taken yet.
 
-        - sum += score(x);
-        + sum += hook(x);  // hook = &score
+            - sum += score(x);   // was inlined, so the caller had score's counts
+            + sum += hook(x);    // hook = &score
+
+        An old function that lost a decision of the own text of `new` is a source in two cases: it
+        had that text through inlining, or it lost the decisions of more than half the blocks of
+        `new` that have one, as when its own code became `new`.
         """
         own = {names[-1]: block for block, names in _decisions(new) if is_outermost(names)}
-        same: dict[Instrumented, Alignment] = defaultdict(dict)
+        by_text: dict[Instrumented, Alignment] = defaultdict(dict)
         for name, block in own.items():
-            for old, original in self._lost_decisions.get(name, {}).items():
-                if (old, original) not in self._taken:
-                    same[old][block] = original, MOVED
+            for old, old_block in self._lost_decisions.get(name, {}).items():
+                if (old, old_block) not in self._taken:
+                    by_text[old][block] = BlockMatch(old_block, MIN_MOVED)
         moves = []
-        for old, matching in same.items():
+        for old, alignment in by_text.items():
             inlined = any(not is_outermost(n) for _, n in _decisions(old) if n[-1] in own)
-            if inlined or 2 * len(matching) > len(set(own.values())):
-                aligned = align(old, new, self._free(old), range(len(new)))
-                moves.append(Move(self._measured[old], matching | aligned))
-                self._taken |= {(old, original) for original, _ in moves[-1].matching.values()}
+            if inlined or 2 * len(alignment) > len(set(own.values())):
+                alignment |= align(old, new, among=(self._untaken(old), range(len(new))))
+                moves.append(Move(self._profiles[old], alignment))
+                self._taken |= {(old, match.old_block) for match in alignment.values()}
         return moves
 
     @cached_property
     def _lost_decisions(self) -> Mapping[str, Mapping[Instrumented, int]]:
-        """For each decision, the old functions that ran it and lost it, and its block there."""
-        fewer = _copies(self._measured) - _copies(self._moves)
+        """For each decision, the old functions that ran it and no longer have it, and its block.
+
+        Only decisions of which the whole program now has fewer copies are listed. Otherwise the
+        copy may merely have moved, as when the code around it was extracted.
+        """
+        fewer = _count_copies(self._profiles) - _count_copies(self._moves)
         lost: dict[str, dict[Instrumented, int]] = defaultdict(dict)
-        for old, measured in self._measured.items():
-            new = self._successors.get(old)
+        for old, profiled in self._profiles.items():
+            new = self._new_version.get(old)
             kept = {names for _, names in _decisions(new)} if new else ()
             for block, names in _decisions(old):
-                if names[-1] in fewer and names not in kept and measured.profile.blocks[block]:
+                if names[-1] in fewer and names not in kept and profiled.profile.blocks[block]:
                     lost[names[-1]][old] = block
         return lost
 
     def _dropped_callees(self, old: Instrumented) -> list[Instrumented]:
-        """Those that an old function ran, and now calls from fewer places."""
-        new, renamed = self._successors.get(old), self._renamed
-        places = Counter(renamed.get(name, name) for *_, name in old.calls)
-        places.subtract(name for *_, name in (new.calls if new else ()))
-        ran = +self._measured[old].calls(renamed)
-        return [callee for name in ran if places[name] > 0 for callee in self._named[name]]
+        """The old functions that `old` called in the run, and now has fewer call sites for."""
+        new, names = self._new_version.get(old), self._new_names
+        removed = Counter(names.get(site.callee, site.callee) for site in old.calls)
+        removed.subtract(site.callee for site in (new.calls if new else ()))
+        ran = +self._profiles[old].calls(names)  # `+` drops the callees with a count of 0
+        return [callee for name in ran if removed[name] > 0 for callee in self._by_new_name[name]]
 
-    def _into(self, new: Instrumented) -> list[Move]:
-        """From the callees that its original no longer calls, and from its callers' originals."""
-        matched = self._matchings.get(new, {})
-        unmatched = [
-            block for block, tokens in enumerate(new.tokens) if tokens and block not in matched
-        ]
+    def _moves_into(self, new: Instrumented) -> list[Move]:
+        """Look for the unmatched blocks of `new` in its former callees and in its callers.
+
+        Inlined:     - spin(n);
+                     + for (k = 0; k < n; k++) ...     // any block of spin may match
+        Extracted:   - switch (i % 16) { ... }
+                     + tail(i);                        // what the caller lost may match in tail
+
+        Extracted blocks bring all their runs, unless another new function has taken some of them.
+        """
+        matched = self._alignments.get(new, {})
+        unmatched = [b for b, tokens in enumerate(new.tokens) if tokens and b not in matched]
         if not unmatched:
             return []
-        inlined = self._dropped[self._olds[new].function] if new in self._olds else []
-        left = {old: self._left(old) for old in dict(self._callers[new.key.name])}
-        left |= {old: list(range(len(old))) for old in inlined}
+        inlined = self._dropped[self._originals[new].function] if new in self._originals else []
+        calling = dict.fromkeys(caller for caller, _ in self._callers[new.key.name])
+        candidates = {old: self._unmatched(old) for old in calling}
+        candidates |= {old: list(range(len(old))) for old in inlined}
         moves = []
-        for old, matching in self._aligned(new, unmatched, left).items():
-            blocks = {(old, block) for block, _ in matching.values()}
-            share = self._share(old, new) if old in inlined else self._taken.isdisjoint(blocks)
-            moves.append(Move(self._measured[old], matching, share))
+        for old, alignment in self._align_with_sources(new, unmatched, candidates).items():
+            blocks = {(old, match.old_block) for match in alignment.values()}
+            is_first = self._taken.isdisjoint(blocks)
+            fraction = self._inlined_fraction(old, new) if old in inlined else int(is_first)
+            moves.append(Move(self._profiles[old], alignment, fraction))
             self._taken |= blocks
         return moves
 
-    def _share(self, callee: Instrumented, caller: Instrumented) -> float:
-        """The share of an old function's entries that one caller made, if it now makes none."""
-        name = self._renamed.get(callee.key.name, callee.key.name)
-        entries = self._measured[callee].profile.blocks[0]
-        if not entries or any(called == name for *_, called in caller.calls):
+    def _inlined_fraction(self, callee: Instrumented, caller: Instrumented) -> float:
+        """The fraction of an old function's entries that came from the original of `caller`.
+
+        If `caller` still calls it, only an unknown part of those calls was inlined, and this is 0.
+        """
+        name, entries = self._new_name(callee), self._profiles[callee].profile.blocks[0]
+        if not entries or any(site.callee == name for site in caller.calls):
             return 0
-        return self._olds[caller].calls(self._renamed)[name] / entries
+        return self._originals[caller].calls(self._new_names)[name] / entries
 
-    def _left(self, old: Instrumented) -> list[int]:
-        return [
-            b for b, tokens in enumerate(old.tokens) if tokens and (old, b) not in self._matched
-        ]
-
-    def _free(self, old: Instrumented) -> list[int]:
-        return [block for block in self._left(old) if (old, block) not in self._taken]
-
-    def _aligned(
-        self, new: Instrumented, blocks: Sequence[int], left: Mapping[Instrumented, Sequence[int]]
+    def _align_with_sources(
+        self, new: Instrumented, blocks: list[int], candidates: Mapping[Instrumented, list[int]]
     ) -> dict[Instrumented, Alignment]:
-        """Each of `blocks` goes to the source that has the most similar one."""
-        heat = {old: sum(self._measured[old].profile.blocks[b] for b in left[old]) for old in left}
-        sources = sorted(filter(heat.get, left), key=heat.__getitem__, reverse=True)[:MOST_SOURCES]
-        best: dict[int, tuple[float, Instrumented, int]] = {}
-        for old in sources:
-            for block, (original, likeness) in align(old, new, left[old], blocks).items():
-                if block not in best or likeness > best[block][0]:
-                    best[block] = likeness, old, original
-        matchings: dict[Instrumented, Alignment] = defaultdict(dict)
-        for block, (likeness, old, original) in best.items():
-            matchings[old][block] = original, likeness
-        return matchings
+        """Align `blocks` with the candidate blocks of each of the hottest old functions that ran.
+
+        A block that finds a match in several of them keeps the most similar one.
+        """
+        counts = {old: self._profiles[old].profile.blocks for old in candidates}
+        runs = {old: sum(counts[old][block] for block in candidates[old]) for old in candidates}
+        best: dict[int, tuple[Instrumented, BlockMatch]] = {}
+        for old in sorted(filter(runs.get, runs), key=runs.__getitem__, reverse=True)[:MAX_SOURCES]:
+            for block, match in align(old, new, among=(candidates[old], blocks)).items():
+                if block not in best or match.similarity > best[block][1].similarity:
+                    best[block] = old, match
+        alignments: dict[Instrumented, Alignment] = defaultdict(dict)
+        for block, (old, match) in best.items():
+            alignments[old][block] = match
+        return alignments
+
+    def _new_name(self, old: Instrumented) -> str:
+        return self._new_names.get(old.key.name, old.key.name)
+
+    def _unmatched(self, old: Instrumented) -> list[int]:
+        """The blocks with code that are not matched in the function's own new version."""
+        matched = self._matched.get(old, ())
+        return [block for block, tokens in enumerate(old.tokens) if tokens and block not in matched]
+
+    def _untaken(self, old: Instrumented) -> list[int]:
+        """Those of them that are part of no move either."""
+        return [block for block in self._unmatched(old) if (old, block) not in self._taken]
 
 
-def _copies(functions: Iterable[Instrumented]) -> Counter[str]:
-    """How often each decision occurs, but for its own function if a pointer may call that."""
+def _count_copies(functions: Iterable[Instrumented]) -> Counter[str]:
+    """How many copies of each decision these functions have.
+
+    The own text of a function whose address is taken does not count. Otherwise the body that is
+    emitted for the pointer's sake would hide the loss of an inlined copy.
+    """
     return Counter(
         names[-1]
         for function in functions
@@ -175,6 +214,9 @@ def _copies(functions: Iterable[Instrumented]) -> Counter[str]:
 
 
 def _decisions(function: Instrumented) -> Iterator[tuple[int, Names]]:
-    """The block and the names of each branch and site that has a source location."""
+    """The block and the names of each decision that has a source location.
+
+    `names[-1]` is the same for all copies of a decision, wherever they were inlined.
+    """
     sites = ((site.block, site.names) for site in function.sites)
     return ((block, names) for block, names in (*enumerate(function.decisions), *sites) if names)

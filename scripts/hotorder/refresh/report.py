@@ -1,4 +1,7 @@
-"""What a refresh did."""
+"""What `refresh` tells the user about the profile that it wrote. `hotorder.api` exports these.
+
+A *record* is a function's entry in a profile. docs/refresh.md shows how the command prints this.
+"""
 
 from collections.abc import Sequence
 from enum import StrEnum
@@ -9,18 +12,26 @@ class Outcome(StrEnum):
     """What became of a function of the new build."""
 
     KEPT = "kept"
+    """Its control flow is unchanged, and so is its record."""
     PROJECTED = "projected"
+    """It was edited or is called for the first time, and its counts were solved for anew."""
     RENAMED = "renamed"
+    """It was kept or projected from an old function of another name."""
     PREDICTED = "predicted"
+    """It has no old counts of its own, and is entered as often as its callers say."""
     UNPROFILED = "unprofiled"
+    """Nothing is known of how often it runs, so clang compiles it as without a profile."""
 
 
 class Shares(NamedTuple):
     """Where the counts of a refreshed profile come from, in percent of their sum."""
 
     kept: float
+    """Those of unchanged functions."""
     carried: float
+    """Those of edited and new functions that an old count of the same code confirms."""
     guessed: float
+    """Those that rest on predicted branch probabilities, or on ones borrowed from other code."""
     unchecked: float
     """Those of other libraries and of files that did not compile, whose records pass through."""
 
@@ -34,14 +45,15 @@ class Shares(NamedTuple):
 
 
 class Report(NamedTuple):
-    """Functions go by their names in the profile."""
+    """The result of one refresh. Functions go by their names in the profile."""
 
     functions: Sequence[tuple[str, Outcome]]
+    """Every function of the new build."""
     removed: Sequence[str]
-    """Those that had a record and are gone, or are now inlined everywhere."""
+    """The old functions that had a record and are gone, or are now inlined everywhere."""
     shares: Shares
     hot_guesses: Sequence[str]
-    """Those with a guessed count that clang will take to be hot, the highest first."""
+    """The functions with a guessed count that clang will take to be hot, the highest first."""
     failures: Sequence[str]
     """A line for each file that did not compile, with its name and the first error."""
 

@@ -1,81 +1,106 @@
-"""The refreshed profile as a whole: where its counts come from, and which of them are hot."""
+"""The refreshed profile as a whole: where its counts come from, and which of them are hot.
+
+LLVM derives a *hot threshold* from all counters of a profile (its profile summary), and optimizes
+code at or above that count as hot. So a large *guessed* count, one that no old count confirms, does
+harm beyond its own function: it raises the threshold, and measured code stops being hot. `guesses`
+limits such counts within each function. This module checks the threshold once all records are
+there, and computes the figures of the report.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from enum import StrEnum, auto
-from typing import NamedTuple
+from itertools import accumulate
+from typing import Literal, NamedTuple
 
 from hotorder.formats.profdata import Record
 from hotorder.llvm.symbols import FunctionKey
-from hotorder.refresh.guesses import LEEWAY, hot_threshold
 from hotorder.refresh.report import Shares
 
+HOT_PERCENT = 99
+"""The default of LLVM's `-profile-summary-cutoff-hot`, in percent."""
+TOLERATED_RISE = 2
+"""The factor by which guesses may raise the hot threshold before all of them are cut."""
 
-class Basis(StrEnum):
-    """The fields of `Shares`."""
-
-    KEPT = auto()
-    CARRIED = auto()
-    GUESSED = auto()
-    UNCHECKED = auto()
+type CountSource = Literal["kept", "carried", "guessed", "unchecked"]
+"""Where a count comes from. `Shares` explains each."""
 
 
-class Entry(NamedTuple):
-    """A record with the origin of its counters, but for the `guessed` ones."""
+class OutputRecord(NamedTuple):
+    """A record of the refreshed profile, and where its counters come from."""
 
     record: Record
-    origin: Basis
+    source: CountSource
+    """That of the counters that are not `guessed`."""
     guessed: frozenset[int] = frozenset()
+    """The numbers of the guessed counters."""
     is_new: bool = False
+    """Whether the function has no version with counts in the old build."""
 
-    def counts(self) -> Iterator[tuple[Basis, int]]:
+    def counts(self) -> Iterator[tuple[CountSource, int]]:
+        """A record with a pseudo count, which only says "hot" or "warm", has none."""
         for number, count in enumerate([] if self.record.is_pseudo else self.record.counters):
-            yield Basis.GUESSED if number in self.guessed else self.origin, count
+            yield "guessed" if number in self.guessed else self.source, count
 
     @property
     def highest_guess(self) -> int:
         return max((self.record.counters[number] for number in self.guessed), default=0)
 
 
-def threshold(records: Iterable[Record]) -> int:
-    """The count from which clang takes code to be hot."""
-    return hot_threshold(n for record in records if not record.is_pseudo for n in record.counters)
+def hot_threshold(records: Iterable[Record]) -> int:
+    """The count from which clang takes code to be hot in a profile of these records."""
+    return _cutoff(n for record in records if not record.is_pseudo for n in record.counters)
 
 
-def subdued(entries: Mapping[FunctionKey, Entry], old: int) -> dict[FunctionKey, Entry]:
-    """No guess may raise the hot threshold above both the `old` one and that without guesses.
+def limit_guesses(outputs: dict[FunctionKey, OutputRecord], old_threshold: int) -> None:
+    """Lower guessed counts in `outputs` if they raise the hot threshold.
 
-    Counts up to a threshold cannot raise it. A new function that is mostly guessed is scaled
-    down until its guesses are just hot, which leaves the ratios of its branches as they are. To
-    cut the guesses of other records distorts those, so that is left for a threshold that doubles.
+    The limit for the threshold is the old one, or the one without guesses if that is higher. Counts
+    up to the limit cannot raise the threshold above it, so guesses are brought down to it:
+
+    1. Each new function whose counts are mostly guessed is scaled down as a whole, which keeps its
+       branch probabilities.
+    2. Every guessed counter is cut to the limit. That distorts branch probabilities, so it is done
+       only if the threshold is still more than `TOLERATED_RISE` times too high.
     """
-    counts = (pair for entry in entries.values() for pair in entry.counts())
-    most = max(old, hot_threshold(n for origin, n in counts if origin is not Basis.GUESSED))
-    entries = dict(entries)
-    if threshold(entry.record for entry in entries.values()) > most:
-        for key, entry in entries.items():
-            if entry.is_new and entry.highest_guess > most and shares([entry]).guessed > 50:
-                entries[key] = entry._replace(record=entry.record.scaled(most, entry.highest_guess))
-    if threshold(entry.record for entry in entries.values()) > LEEWAY * most:
-        for key, entry in entries.items():
-            counters = enumerate(entry.record.counters)
-            cut = [min(n, most) if number in entry.guessed else n for number, n in counters]
-            entries[key] = entry._replace(record=entry.record._replace(counters=cut))
-    return entries
+    counts = (pair for output in outputs.values() for pair in output.counts())
+    limit = max(old_threshold, _cutoff(n for source, n in counts if source != "guessed"))
+    if hot_threshold(output.record for output in outputs.values()) > limit:
+        for key, output in outputs.items():
+            highest = output.highest_guess
+            if output.is_new and highest > limit and shares([output]).guessed > 50:
+                outputs[key] = output._replace(record=output.record.scaled(limit, highest))
+    if hot_threshold(output.record for output in outputs.values()) > TOLERATED_RISE * limit:
+        for key, output in outputs.items():
+            counters = enumerate(output.record.counters)
+            cut = [min(n, limit) if number in output.guessed else n for number, n in counters]
+            outputs[key] = output._replace(record=output.record._replace(counters=cut))
 
 
-def shares(entries: Iterable[Entry]) -> Shares:
-    sums = Counter[Basis]()
-    for entry in entries:
-        for origin, count in entry.counts():
-            sums[origin] += count
-    total = sums.total()
-    return (
-        Shares(*(100 * sums[origin] / total for origin in Basis)) if total else Shares(100, 0, 0, 0)
-    )
+def shares(outputs: Iterable[OutputRecord]) -> Shares:
+    """The percentage of the sum of all counters that has each source. All zeros count as kept."""
+    sums = Counter[str]()
+    for output in outputs:
+        for source, count in output.counts():
+            sums[source] += count
+    if total := sums.total():
+        return Shares(*(100 * sums[source] / total for source in Shares._fields))
+    return Shares(100, 0, 0, 0)
 
 
-def hot_guesses(entries: Mapping[FunctionKey, Entry]) -> list[str]:
-    hot = max(threshold(entry.record for entry in entries.values()), 1)
-    ranked = sorted(entries, key=lambda key: (-entries[key].highest_guess, key))
-    return list(dict.fromkeys(key.name for key in ranked if entries[key].highest_guess >= hot))
+def hot_guesses(outputs: Mapping[FunctionKey, OutputRecord]) -> list[str]:
+    """The functions with a guessed count that clang will take to be hot, the highest first."""
+    hot = max(hot_threshold(output.record for output in outputs.values()), 1)
+    ranked = sorted(outputs, key=lambda key: (-outputs[key].highest_guess, key))
+    return list(dict.fromkeys(key.name for key in ranked if outputs[key].highest_guess >= hot))
+
+
+def _cutoff(counts: Iterable[int]) -> int:
+    """As in LLVM's profile summary: the least of the largest counts that make up 99% of the sum.
+
+    >>> _cutoff([900, 95, 4, 1])
+    95
+    """
+    falling = sorted(counts, reverse=True)
+    total = sum(falling)
+    reached = zip(falling, accumulate(falling), strict=True)
+    return next((count for count, part in reached if 100 * part >= HOT_PERCENT * total), 0)

@@ -13,11 +13,11 @@ from hotorder.llvm.clang import compile_until
 from hotorder.llvm.instrumented import Instrumented
 from hotorder.llvm.read import read_module
 from hotorder.match import histogram
-from hotorder.match.alignment import Alignment
+from hotorder.match.alignment import Alignment, BlockMatch
 from hotorder.predict import DEFAULT_PREDICTOR, PREDICTORS
 from hotorder.predict.driver import with_model
 from hotorder.refresh.builds import compiled
-from hotorder.refresh.refresh import refreshed
+from hotorder.refresh.driver import refreshed
 from hotorder.refresh.report import Outcome, Report
 
 _read_opcodes = cache(lambda module: read_module(module, Detail.OPCODES))
@@ -66,4 +66,4 @@ def mismatches(program: Application, profile: Path) -> int:
 def _by_histogram(old: Instrumented, new: Instrumented) -> Alignment:
     """The thesis's best matcher in the place of ours; all else stays."""
     pairs = histogram.match(*(_read_opcodes(f.module)[f.name] for f in (old, new)))
-    return {block: (original, 1.0) for original, block in pairs.items()}
+    return {block: BlockMatch(original, 1.0) for original, block in pairs.items()}
