@@ -7,6 +7,7 @@ import pytest
 from hotorder import api
 from hotorder.cli.main import main
 from hotorder.explain import page
+from hotorder.llvm import tools
 from hotorder.llvm.read import read_module
 from support import draw
 
@@ -63,7 +64,8 @@ def odd(shop):
 
 def test_branches_are_ranked_by_error_times_frequency(case):
     rare, loop = api.explain(*case)
-    assert rare.location.endswith("program.c:3:7")
+    column = 7 if tools.version() < "20" else 14  # later, a branch has its comparison's location
+    assert rare.location.endswith(f"program.c:3:{column}")
     assert rare.inlined_at.endswith("program.c:8:5")
     assert (rare.true_probability, rare.estimated_probability) == (0.9, 0.625)
     assert rare.weighted_error == pytest.approx((0.9 - 0.625) * 100 / 201)

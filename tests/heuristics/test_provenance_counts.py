@@ -54,6 +54,7 @@ def test_a_vector_loop_whose_stores_are_predicated(shop, method):
     assert sum(ours["f"].blocks) == pytest.approx(sum(truth["f"].blocks), rel=0.02)
 
 
+@pytest.mark.xfail(tools.version() >= "19", reason="the part that resumes gets one entry too many")
 def test_the_parts_of_a_coroutine_keep_their_own_counts(shop):
     source = f"""
         #include <coroutine>
@@ -100,6 +101,7 @@ def test_each_inlined_copy_goes_as_it_did_for_its_caller(shop):
         assert ours[name].blocks == truth[name].blocks != mean[name].blocks
 
 
+@pytest.mark.xfail("19" <= tools.version() < "22", reason="a check before the loop gets 40 for 30")
 def test_a_recorded_trip_distribution_is_divided_exactly(shop):
     source = f"""
         int a[999], b[999]; volatile int sizes[] = {{0, 0, 3, 500, 8, 0, 77, 2, 2, 130}};

@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import cache
 
 from hotorder.core.cfg import NOWHERE, File, Origin, Source
 from hotorder.llvm.capi import Handle, Memo, ffi, library, name_of, owned_text
@@ -19,6 +20,9 @@ class DebugInfo:
         self._scopes = Memo(self._scope)
         self._units = Memo(self._unit)
         self._files = Memo(self._file)
+        self._shared = cache(self._new_origin)
+        # Each inlined call has a node of its own, and keeps an origin of its own.
+        self._calls = Memo(lambda call: self._new_origin(*self._parts(call)))
         self.origins = Memo(self._origin)
         self.origins[0] = NOWHERE
 
@@ -31,21 +35,21 @@ class DebugInfo:
         return self._files[subprogram and self._c.LLVMDIScopeGetFile(subprogram)]
 
     def _origin(self, location: Handle) -> Origin:
+        """From LLVM 22 on, `-g` gives each unrolled copy of an instruction a node of its own, which
+        differs only in its `atomGroup`. They all get one origin."""
+        return self._shared(*self._parts(location))
+
+    def _parts(self, location: Handle) -> tuple[Handle, int, int, Handle]:
         c = self._c
-        scope = c.LLVMDILocationGetScope(location)
-        function, discriminator, factor = self._scopes[scope]
-        file = self._files[c.LLVMDIScopeGetFile(scope)]
-        call = c.LLVMDILocationGetInlinedAt(location)
         line, column = c.LLVMDILocationGetLine(location), c.LLVMDILocationGetColumn(location)
-        return Origin(
-            function,
-            line,
-            column,
-            discriminator,
-            factor,
-            self.origins[call] if call else None,
-            file,
-        )
+        scope, call = c.LLVMDILocationGetScope(location), c.LLVMDILocationGetInlinedAt(location)
+        return scope, line, column, call
+
+    def _new_origin(self, scope: Handle, line: int, column: int, call: Handle) -> Origin:
+        function, discriminator, factor = self._scopes[scope]
+        file = self._files[self._c.LLVMDIScopeGetFile(scope)]
+        inlined_at = self._calls[call] if call else None
+        return Origin(function, line, column, discriminator, factor, inlined_at, file)
 
     def _scope(self, scope: Handle) -> tuple[Source, int, int]:
         """The function around a scope, and the scope's discriminator and duplication factor."""
