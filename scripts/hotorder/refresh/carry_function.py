@@ -1,15 +1,17 @@
 """The block and edge counts of one edited or new function, given how often it is entered.
 
 What the old run says of the function is stated as soft constraints, and `flow.fit` finds the
-conserved flow that misses them least. Their weights decide where they disagree. From the heaviest:
+conserved flow that misses them least. Their weights decide where they disagree. Mostly, from the
+heaviest:
 
 1. The entry count.
 2. Each callee is called as often as by the *original*, the function's version in the old build.
 3. A block or edge that matches an old one runs as often as that did.
 4. Each branch splits its flow by some probabilities. This shapes the code between matched blocks.
 
-A count that no old count confirms is *guessed*. `guesses` finds those and keeps them low, and
-`records` turns the result into the record that clang reads.
+Old counts are scaled by the ratio of the new entry count to the old one. A count that no old count
+is close to (within `CONFIRMING_FACTOR`) is *guessed*. guesses.py finds those and keeps them low,
+and records.py turns the result into the record that clang reads.
 """
 
 from collections import Counter, defaultdict
@@ -43,7 +45,7 @@ MOVED_DISCOUNT = 0.3
 """Multiplies the weight of a count from another function, where a match is less certain."""
 LIKELY_BIAS = 0.1
 """Makes flow that must depart from a branch's probabilities prefer a likely successor to an
-unlikely one, such as a landing pad."""
+unlikely one, such as a landing pad. It is the most by which the cost of a miss is skewed."""
 INDIRECT = ""
 """Stands for the callee of every indirect call."""
 
@@ -80,6 +82,7 @@ def carry_function(edit: Edit, entries: EntryCount, context: CarryContext) -> Pr
         branches = (block for block, targets in enumerate(new.successors) if len(targets) > 1)
         ratios = {b: _branch_constraints(new, b, matched, borrow, context) for b in branches}
         profile = fit(new, [*constraints, *chain.from_iterable(ratios.values())])
+        # If nothing matched, only its loops are capped, and summary.py may scale it as a whole.
         profile, confirmed = cap_guesses(
             edit, profile, constraints, ratios, old_counts, context.hot, all_new=not matched
         )
@@ -108,6 +111,7 @@ def _count_constraints(
     matched: MatchedCounts = {}
     old_counts = OldCounts({}, dict(_moved_runs(new, context.moved_decisions)))
     if old and any(old.profile.blocks):
+        # The original can have counts and no entries, if the run ended inside it, as by `exit()`.
         scale = entries / old.profile.blocks[0] if old.profile.blocks[0] else 1
         depth = find_loops(new).depth
         for match in matched_counts(old, new, edit.alignment):
@@ -124,6 +128,7 @@ def _count_constraints(
         for call in _call_constraints(old, new, scale, context.new_names):
             constraints.append(call)
             # The one block that calls a callee has an expected count, even if it is not matched.
+            # With no match to back it, that is trusted only while the entries grew little.
             alone = len(call.terms) == 1 and call.weight == SAME_CALLS_WEIGHT
             if alone and scale <= CONFIRMING_FACTOR:
                 ((block, sites),) = call.terms.items()
@@ -133,6 +138,7 @@ def _count_constraints(
             matched[match.item] = match
             old_counts.moved[match.item] = max(match.old_count, old_counts.moved.get(match.item, 0))
             # If it is unknown how many runs moved, the match gives only branch probabilities.
+            # Nor may it make a function run that is never entered.
             if move.fraction and entries:
                 constraints.append(match.constraint(move.fraction, MOVED_DISCOUNT))
     return constraints, matched, old_counts
@@ -141,7 +147,7 @@ def _count_constraints(
 def _moved_runs(new: Instrumented, moved: DecisionCounts) -> Iterator[tuple[int | Edge, float]]:
     """How often the text of each branch and site ran in old code that may have moved here.
 
-    That number is given for its block, and for each edge of a branch.
+    That number is given for its block, and for each edge of a branch, as an upper bound on each.
     """
     for block, targets in enumerate(new.successors):
         if runs := moved.runs(branch_decision(new, block)):
@@ -177,8 +183,9 @@ def _call_constraints(
     """That the blocks which call a callee together make `scale` times the calls of the original.
 
     This outweighs a matched block, since a wrong match that left a call cold would leave the callee
-    and all below it cold too. It weighs little if the edit added or removed a call site. A callee
-    that had no direct call site was reached through a pointer, and gets the full weight:
+    and all below it cold too. It weighs little if the edit added or removed a call site. The old
+    calls include the profiled targets of indirect calls. So a callee that had no direct call site
+    was reached through a pointer, and gets the full weight:
 
         - table[i](x);
         + if (i) odd(x); else even(x);

@@ -39,7 +39,7 @@ class ProfiledFunction(NamedTuple):
         """
         if site.kind == SELECT:
             return {"0": self.record.counters[site.number]}
-        sites = self.record.values.get(site.kind, [])
+        sites = self.record.values.get(site.kind, [])  # none if value profiling was turned off
         return sites[site.number] if site.number < len(sites) else {}
 
     def calls(self, new_names: Mapping[str, str], guessed: bool = False) -> Counter[str]:
@@ -64,6 +64,7 @@ def to_profile(function: Instrumented, record: Record) -> Profile:
     A block's count is the sum over its incoming edges, and also over its outgoing ones. The edges
     without a counter form a spanning tree, so one of these equations always has a single unknown.
     If the run ended inside the function, as by `exit()`, that can come out negative; it is then 0.
+    So is anything that no equation reaches, such as an unreachable block.
     """
     blocks = {block: record.counters[number] for number, block in function.counters.items()}
     edges: dict[Edge, int] = {}
@@ -90,7 +91,10 @@ def edges_in_and_out(graph: Graph, block: int) -> Iterator[list[Edge]]:
 
 
 def zero_record(function: Instrumented, first: int = 0) -> Record:
-    """The record of a function that never ran. Its `first` counter may be set to a pseudo count."""
+    """The record of a function that never ran.
+
+    Its `first` counter may be a pseudo count, by which LLVM marks a whole function hot or warm.
+    """
     sites = Counter(site.kind for site in function.sites)
     counters = len(function.counters) + sites.pop(SELECT, 0)
     return Record([first] + [0] * (counters - 1), {kind: [{}] * n for kind, n in sites.items()})

@@ -27,7 +27,7 @@ class Decision(NamedTuple):
     kind: tuple[int, int]
     """Only decisions of one kind are compared. For a site this is its `ValueSite.kind` and 2. For
     a branch it is `SELECT` and the number of successors, so that a two-way branch and a `select`
-    are of one kind: SimplifyCFG may make either of the same `if`."""
+    are of one kind: SimplifyCFG may make either of the same `if`. The 2 has no other purpose."""
 
 
 def branch_decision(function: Instrumented, block: int) -> Decision:

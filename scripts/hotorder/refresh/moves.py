@@ -9,7 +9,12 @@ blocks that found no match there may have come from another old function, in thr
 - It used to be inlined, and is now called through a pointer. No call shows where the blocks were,
   so they are found by the source text of their *decisions*: branches, selects and value profiles.
 
-The result for each new function is an `Edit`, from which `carry_function` solves for its counts.
+The result for each new function is an `Edit`, from which `carry_function` solves for its counts. It
+has the first two kinds of move. `carry_program` asks for the third, by `take_inlined_copies`, only
+when it finds no call to a function whose address is taken.
+
+Blocks are compared by their *tokens*, which are their operations and source text. One that only
+jumps has none. A function's *own text* is what was not inlined into it (`is_outermost`).
 """
 
 from collections import Counter, defaultdict
@@ -47,7 +52,7 @@ class Edit(NamedTuple):
     """With that original."""
     moves: Sequence[Move]
     deleted_count: float
-    """The highest count among the original's blocks that were found in no new function."""
+    """The highest count among the original's blocks that were found in no new function so far."""
 
 
 class Moves:
@@ -88,7 +93,9 @@ class Moves:
 
         An old function that lost a decision of the own text of `new` is a source in two cases: it
         had that text through inlining, or it lost the decisions of more than half the blocks of
-        `new` that have one, as when its own code became `new`.
+        `new` that have one, as when its own code became `new`. Fewer may be equal lines by chance.
+        The copy is gone, so all its runs move. Blocks that are paired by a decision alone get the
+        least similarity that moved code may have, `MIN_MOVED`.
         """
         own = {names[-1]: block for block, names in _decisions(new) if is_outermost(names)}
         by_text: dict[Instrumented, Alignment] = defaultdict(dict)
@@ -138,7 +145,8 @@ class Moves:
         Extracted:   - switch (i % 16) { ... }
                      + tail(i);                        // what the caller lost may match in tail
 
-        Extracted blocks bring all their runs, unless another new function has taken some of them.
+        Extracted blocks bring all their runs. If another new function has taken some of those
+        blocks, it is unknown how many runs came here.
         """
         matched = self._alignments.get(new, {})
         unmatched = [b for b, tokens in enumerate(new.tokens) if tokens and b not in matched]

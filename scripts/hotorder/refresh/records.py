@@ -3,8 +3,8 @@
 A *record* is a function's entry in a `-fprofile-generate` profile. Most of its counters are block
 counts, which `carry_function` has solved for. That leaves its *sites*: each `select`, which counts
 how often its condition was true, and each value profile, which counts the targets of an indirect
-call or the sizes of a `memcpy`. A site gets the probabilities that it had in the old run, times the
-new count of its block.
+call or the sizes of a `memcpy`. A site gets probabilities times the new count of its block. They
+are those of the old site that it matches, or else those of any old site with the same source text.
 """
 
 from collections import defaultdict
@@ -26,7 +26,7 @@ type Borrow = Callable[[Decision], dict[str, float]]
 def with_record(
     edit: Edit, profile: Profile, guessed: frozenset[int], borrow: Borrow, names: Mapping[str, str]
 ) -> ProfiledFunction:
-    """`edit.new` with its record, and with the new `names` for the old functions that it calls.
+    """`edit.new` with its record, whose call targets `names` maps from old names to new ones.
 
     `guessed` has the blocks whose counts no old count confirms. Their counters are guessed too.
     """
@@ -44,7 +44,8 @@ def with_record(
         runs, total = profile.blocks[site.block], max(sum(fractions.values()), 1)
         counts = {value: round(runs * fraction / total) for value, fraction in fractions.items()}
         if site.kind == SELECT:
-            # "0" is the true outcome. A `select` that the old run says nothing of is an even guess.
+            # Outcomes are numbered as a branch's successors are, so "0" is true. It is absent only
+            # if the old run says nothing of this `select`, which is then an even guess.
             counters[site.number] = counts.get("0", round(runs / 2))
             if not counts or site.block in guessed:
                 guesses.add(site.number)

@@ -2,7 +2,7 @@
 
 LLVM derives a *hot threshold* from all counters of a profile (its profile summary), and optimizes
 code at or above that count as hot. So a large *guessed* count, one that no old count confirms, does
-harm beyond its own function: it raises the threshold, and measured code stops being hot. `guesses`
+harm beyond its own function: it raises the threshold, and measured code stops being hot. guesses.py
 limits such counts within each function. This module checks the threshold once all records are
 there, and computes the figures of the report.
 """
@@ -22,7 +22,8 @@ TOLERATED_RISE = 2
 """The factor by which guesses may raise the hot threshold before all of them are cut."""
 
 type CountSource = Literal["kept", "carried", "guessed", "unchecked"]
-"""Where a count comes from. `Shares` explains each."""
+"""Where a count comes from: an unchanged function, an old count of the same code in an edited one,
+no old count, or a record of code outside this build that is passed through."""
 
 
 class OutputRecord(NamedTuple):
@@ -37,7 +38,7 @@ class OutputRecord(NamedTuple):
     """Whether the function has no version with counts in the old build."""
 
     def counts(self) -> Iterator[tuple[CountSource, int]]:
-        """A record with a pseudo count, which only says "hot" or "warm", has none."""
+        """Each counter with its source. A pseudo count, which means "hot" or "warm", is none."""
         for number, count in enumerate([] if self.record.is_pseudo else self.record.counters):
             yield "guessed" if number in self.guessed else self.source, count
 
@@ -57,8 +58,9 @@ def limit_guesses(outputs: dict[FunctionKey, OutputRecord], old_threshold: int) 
     The limit for the threshold is the old one, or the one without guesses if that is higher. Counts
     up to the limit cannot raise the threshold above it, so guesses are brought down to it:
 
-    1. Each new function whose counts are mostly guessed is scaled down as a whole, which keeps its
-       branch probabilities.
+    1. A new function with a guess above the limit is scaled down as a whole, which keeps its branch
+       probabilities. That would lower measured counts too, so it is not done to an edited function,
+       nor to one in which guesses are at most half of the sum.
     2. Every guessed counter is cut to the limit. That distorts branch probabilities, so it is done
        only if the threshold is still more than `TOLERATED_RISE` times too high.
     """

@@ -8,8 +8,10 @@ build (the target) by those locations, and then compares the two indexes. For ex
         a[i] = 0;              once vectorized, it is in {vector.body: 8, for.body: 1}
 
 The numbers are *factors*: how many runs of the source instruction one run of the block stands for.
-An *inline context* is one copy of a function's body, inlined or not. locations.py defines it, with
-source locations and kinds of instruction. loop_nest.py defines main and remainder loops.
+An *inline context* is one copy of a function's body, inlined or not. An instruction's *kind* is
+`call`, `store`, `copy` (memcpy), `branch` (conditional, or a switch), `jump`, or `value` for any
+other computation. Unrolling and vectorizing leave a *main loop*, which makes several trips at a
+time, and *remainder loops* for the trips left over.
 """
 
 from collections import Counter, defaultdict
@@ -35,7 +37,8 @@ LONGEST_STRAIGHT_LINE = 8
 """How many blocks we follow through unconditional jumps. It also ends a walk round a cycle."""
 
 type SourceInstruction = tuple[LocationId, str]
-"""A source location and a kind. For a case of a switch, it is a line and `case CONSTANT`."""
+"""A source location and a kind. For a case of a switch, it is a line and `case CONSTANT`, which
+no other instruction has for a kind, so the two sorts of number cannot be confused."""
 type BlockFactors = dict[int, float]
 """The blocks that hold copies of one source instruction, each with its factor."""
 type InstructionIndex = dict[InlineContext, dict[SourceInstruction, BlockFactors]]
@@ -64,6 +67,7 @@ class CopyIndex:
         self.branches: dict[int, InlinedLocation] = {}
         """Where each block's conditional branch or switch came from, if it has a location."""
         self.invokes: dict[int, InlinedLocation] = {}
+        """The same for each block that ends in an invoke, to look up how often that unwound."""
         self._locations_in: list[set[LocationId]] = [set() for _ in function.blocks]
         self._add_instructions()
         self._add_cases()
@@ -119,7 +123,11 @@ class CopyIndex:
 
     @cached_property
     def compared(self) -> dict[tuple[InlineContext, str, int | None], list[tuple[LocationId, int]]]:
-        """The location and line of each branch on a comparison, by its relation and bound."""
+        """The location and line of each branch on a comparison, by what it compares.
+
+        `x < 10` has the relation `<` and the bound 10, and `x < y` the bound None. This finds the
+        original of a branch that lost its own location.
+        """
         found = defaultdict(list)
         for block, (relation, bound, _) in self.function.comparisons.items():
             if where := self.branches.get(block):
@@ -129,7 +137,11 @@ class CopyIndex:
 
     @cached_property
     def widened_loops(self) -> set[tuple[InlineContext | None, int, int]]:
-        """The `position` of the exit test of each unrolled, vector or vector remainder loop."""
+        """The `position` of the exit test of each unrolled, vector or vector remainder loop.
+
+        The checks that a pass puts around such a loop borrow that position. A vector loop gets a
+        new exit test, and only its remainder still has the source's, so that is listed too.
+        """
         nest = self.nest
         loops = [loop for loop, factor in nest.factors.items() if factor > 1]
         loops += [x for loop in loops if nest.forms[loop].vector for x in nest.remainders(loop)]
@@ -138,10 +150,11 @@ class CopyIndex:
 
     @cached_property
     def main_loops(self) -> dict[Loop | None, Loop]:
-        """The main loop of each remainder loop. A main loop maps to itself.
+        """The main loop of each remainder loop. A main loop that has one maps to itself.
 
-        Loops that hold copies of the same store or value came from one source loop. Among those
-        that follow each other, the main loop is the one with the largest factor.
+        Loops that hold copies of the same store or value are taken to come from one source loop.
+        Unswitching may have put several of them side by side, so `versions` first groups those
+        that run one after the other. In each group the main loop has the largest factor.
         """
         factors, innermost = self.nest.factors, self.nest.forest.innermost
         if max(factors.values(), default=1) == 1:
@@ -160,7 +173,7 @@ class CopyIndex:
         return mains
 
     def _add_instructions(self) -> None:
-        """Enter each instruction that has a location, with the factor of its block."""
+        """Enter each instruction that has a location, with how many runs each copy stands for."""
         nest, instructions = self.nest, self.instructions
         # The exit test that loop-vectorize writes records no factor, so its block takes the loop's.
         least = {nest.exits[loop][0]: factor for loop, factor in nest.factors.items()}
@@ -175,12 +188,15 @@ class CopyIndex:
                 if not ((kind := kind_of(operation)) and (where := self.locations[origin])):
                     continue
                 inline, location = where
-                if kind != "jump":
+                if kind != "jump":  # passes add jumps freely, with any location at hand
                     self._locations_in[block].add(location)
                 if kind == "branch":
                     self.branches[block] = where
+                # LLVM records in a location how often it was duplicated. Part of that may come from
+                # unrolling an outer loop, which copied this loop whole and did not widen its trips.
                 factor = max(origin.factor // nest.inherited[loop], least.get(block, 1))
-                if not self.locations.has_factors:  # plain -g
+                # Plain -g records no duplication, so repeats in a block are all that shows of it.
+                if not self.locations.has_factors:
                     factor = max(factor, times, nest.factor(block))
                 if kind == "call":  # unrolling keeps each copy of a call, so we count them
                     blocks = instructions[inline][location, kind]
@@ -189,8 +205,8 @@ class CopyIndex:
                     instructions[inline][location, kind][block] = 1
                 else:
                     unrolled[where, kind, factor, loop][block] = min(times, factor)
-        # The four copies of `i++` in a loop unrolled by 4 fold into one `i += 4`. However few are
-        # left in the blocks of a loop, together they stand for `factor` runs.
+        # The four copies of `i++` in a loop unrolled by 4 fold into one `i += 4`. So each block
+        # of the loop stands for at least an even part of `factor` runs, however few it has left.
         for ((inline, location), kind, factor, _), blocks in unrolled.items():
             for block, times_left in blocks.items():
                 instructions[inline][location, kind][block] = max(times_left, factor / len(blocks))
@@ -215,8 +231,8 @@ class CopyIndex:
 
         simplifycfg turns `if (c == 1 || c == 70 || c == 900)` into one `switch`. The tests no
         longer have a column each, and the type of the value may change. So a case is named by its
-        line and the low 16 bits of its constant. It is left out if its block has other
-        predecessors.
+        line and the low 16 bits of its constant, which are the same in any type of at least that
+        width. It is left out if its block has other predecessors.
         """
         function = self.function
         for block, (inline, _) in self.branches.items():

@@ -21,16 +21,17 @@ from hotorder.core.profile import Profile, Profiles, Scope
 from hotorder.project.provenance.solver import Solver
 
 SLACK = 0.8
-"""A function keeps its counts while its entries and the calls of it agree within this factor, since
-the callers' counts are estimates too."""
+"""No function is corrected whose entries and calls agree within this factor, since the callers'
+counts are estimates too."""
 
 
 def agreeing_with_calls(
     reference: Module, profiles: Profiles, target: Module, projected: Profiles, solver: Solver
 ) -> Profiles:
-    """Correct each function, callers first. Functions that call each other are scaled together.
+    """Correct each function, callers first. Those that call each other are scaled down together.
 
-    Counts that are of a typical call, as in a prediction, do not compare across functions.
+    Nothing is done to the projection of a prediction. That has the counts of one call of each
+    function (`Scope.CALL`), so a caller's counts say nothing of a callee's.
     """
     if any(profile.scope is Scope.CALL for profile in profiles.values()):
         return projected
@@ -47,14 +48,15 @@ def agreeing_with_calls(
         made, sources = sum(called[name] for name in names), {target[n].source.name for n in names}
         # We see only direct calls, so too few prove nothing if there are other callers.
         fewer = made < SLACK * entered and not any(outside[source] > 0 for source in sources)
-        # A function with too few entries is fitted again, unless it is recursive.
+        # One that the reference inlined and that has too few entries is fitted again with `made`
+        # entries. That is not for a recursive one, whose entries also include its own calls.
         more = SLACK * made > entered and not inner and not was_inlined.isdisjoint(sources)
         for name in names:
             if fewer and made:
                 result[name] = projected[name].scaled(made / entered)
-            elif fewer:
+            elif fewer:  # it no longer runs, but `if_called` keeps which blocks would be hot
                 result[name] = Profile.zero(target[name], if_called=projected[name])
-            elif more and name in solver.functions:
+            elif more and name in solver.functions:  # the others were copied, or lack locations
                 result[name] = solver.solve(name, made)
             for callee, count in call_counts(sites[name], result[name]).items():
                 called[callee] += count

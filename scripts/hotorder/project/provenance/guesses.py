@@ -31,12 +31,16 @@ def never_ran(function: Function) -> Profile:
 
 
 def _fails(function: Function, block: int) -> bool:
-    """Whether a block handles an exception, or leads straight to a call that does not return."""
+    """Whether control goes from a block, with no choice, to a landing pad or an `unreachable`.
+
+    The second is what follows a call that does not return, as in `if (!p) abort();`. A function
+    that never ran may have been read without its instructions, and then nothing is known.
+    """
     for _ in range(LONGEST_STRAIGHT_LINE if function.origins else 0):
         operations = [operation for operation, _ in function.origins[block]]
         if "landingpad" in operations or operations[-1] == "unreachable":
             return True
-        if not function.successors[block] or operations[-1] == "branch":
+        if not function.successors[block] or operations[-1] == "branch":  # a `br` or `switch`
             break
-        block = function.successors[block][0]
+        block = function.successors[block][0]  # a jump's target, or where an invoke returns
     return False

@@ -78,8 +78,9 @@ class Inlining:
         """The runs that a function would have if nothing took any.
 
         One source function may have several symbols, as coro-split makes `f`, `f.resume` and
-        `f.destroy`. Each keeps the runs of its namesake in the reference. Runs that lie in any
-        other symbol of the reference go to the shortest name, and are open to a clone too.
+        `f.destroy`. Each keeps the runs of its namesake in the reference, where `group.calling`
+        says which symbol a group ran in. Runs in any other symbol go to the shortest name that is
+        no clone. A clone gets them too, but only to rank its blocks should nothing call it.
         """
         name, symbols = target.function.name, self._symbols[target.root.function]
         main = next((symbol for symbol in symbols if symbol not in self._clones), None)
@@ -99,6 +100,7 @@ class Inlining:
 
         The body then also has the runs of the calls that `runs` made, those of the calls that they
         made, and so on. We follow two levels, and sum the geometric series of their ratio.
+        If that does not converge, the first level alone is used.
         """
         result = self._assign_calls(target, inline, runs)
         if first := combined(result.tail_calls.pop(inline.function, ())):
@@ -156,6 +158,7 @@ class Inlining:
             others = {group: fraction for group, fraction in left.items() if group not in taken}
             fixed = combined(self.assign(target, target.root, others).taken)
             slope = {g: (taken[g] - fixed[g]) / left[g] for g in own}
+            # With more digits than usual, so that x and what it takes still add up to `left`.
             left = _rounded(others | {g: (left[g] - fixed[g]) / (1 + slope[g]) for g in own}, 15)
             result = self.assign(target, target.root, left)
         self.entered[target], self.assignments[target] = left, result
@@ -165,7 +168,7 @@ class Inlining:
         result, called = RunAssignment({inline: runs}), self._reference.called(runs)
 
         def runs_of(location: LocationId, callee: Source) -> Runs | None:
-            if (location, callee) in called or not runs:
+            if (location, callee) in called or not runs:  # what never runs calls nothing
                 return called.get((location, callee), {})
             if (location, None) in called:  # the optimizer made an indirect call direct
                 return self._reference.through_pointer(runs, location, callee)
@@ -183,6 +186,7 @@ class Inlining:
                 result.include(self.assign(target, inner, inlined))
         for location, callee, symbol, *_ in target.calls.get(inline, ()):
             if (location, callee) not in found and callee and symbol in self._clones:
+                # A clone has only the runs that its calls bring, so unknown ones add nothing.
                 result.cloned[symbol].append(cloned := runs_of(location, callee) or {})
                 result.taken.append(cloned)
             found.add((location, callee))
@@ -191,7 +195,8 @@ class Inlining:
                 continue
             # The target lacks this call here. It may have moved, as when simplifycfg merges two
             # calls into one with a new location, and then the callee keeps the runs. Otherwise a
-            # recursive call became a jump, and any other was deleted.
+            # recursive call became a jump, and any other was deleted. For a recursive call, only
+            # a call that lost its location is a sign of a move: `fib` keeps one of its two calls.
             if any(outer.function == callee for outer in inline.outwards()):
                 if callee not in target.unlocated_callees:
                     result.tail_calls[callee].append(missing)
@@ -212,7 +217,7 @@ class Inlining:
 
 
 def _entries(runs: Runs) -> float:
-    """How many calls these runs are."""
+    """How many calls these runs are, rounded so that a whole number comes out whole."""
     return round(sum(part * g.calling.profile.blocks[0] for g, part in runs.items()), 6)
 
 
@@ -222,6 +227,10 @@ def _rounded(runs: Runs, digits: int = DIGITS) -> Runs:
 
 
 def _taken(assignment: RunAssignment) -> Runs:
-    """What it takes from other copies. A prediction is of a typical call, and is not used up."""
+    """What it takes from other copies.
+
+    The reference's profile may be a static prediction, with the counts of one typical call of each
+    function. Every copy may use those, so only the counts of a real run (`Scope.RUN`) are taken.
+    """
     taken = combined(assignment.taken)
     return {g: part for g, part in taken.items() if g.calling.profile.scope is Scope.RUN}
