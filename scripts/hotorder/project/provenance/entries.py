@@ -58,6 +58,7 @@ def agreeing_with_calls(
                 result[name] = Profile.zero(target[name], if_called=projected[name])
             elif more and name in solver.functions:  # the others were copied, or lack locations
                 result[name] = solver.solve(name, made)
+                sites[name] = _sites(target[name], result[name])  # it may not have run before
             for callee, count in call_counts(sites[name], result[name]).items():
                 called[callee] += count
     return result
