@@ -79,7 +79,7 @@ def test_a_projector_keeps_each_function_as_hot_as_it_was(builds, method, scale)
     few, many = (max(estimate[name].blocks) / scale for name in namesakes)
     assert 0 < few < 20
     assert 0 < many < 20_000
-    if not method.endswith("-unrepaired"):
+    if not method.endswith(("-unrepaired", "-artifact")):
         assert all(profile.is_conserved(1e-6) for profile in estimate.values())
         assert max(estimate["one_block"].blocks) == pytest.approx(scale)
 

@@ -77,7 +77,7 @@ def test_example_4_2_histograms_keep_the_loop_inside_the_rotated_loop(shop):
 
 
 def test_definition_4_5_sums_three_euclidean_distances():
-    a, b = np.zeros((1, 3, 2)), np.array([[[3.0, 4], [0, 1], [6, 8]]])
+    a, b = np.zeros((1, 3, 3)), np.array([[[3.0, 4, 1], [0, 1, 1], [6, 8, 2]]])
     assert histogram.distances(a, b).tolist() == [[5 + 1 + 10]]
 
 

@@ -15,7 +15,7 @@ class Method(NamedTuple):
     detail: Detail = Detail.NONE
     """What it reads of the IR beside the graph."""
     ours: bool = False
-    """Whether the thesis lacks it."""
+    """Whether the method is our own invention."""
     contexts: bool = False
     """Whether a projector is given calling contexts and trip counts beside the edge counts."""
     model: Path | None = None

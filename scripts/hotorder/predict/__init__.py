@@ -10,7 +10,7 @@ _ANALYSES = Detail.PROBABILITIES | Detail.EXIT_COUNTS
 
 PREDICTORS = {
     "llvm": Method("hotorder.predict.llvm:predict", Detail.PROBABILITIES),
-    "wu-larus": Method("hotorder.predict.wu_larus:predict", _CODE, ours=True),
+    "wu-larus": Method("hotorder.predict.wu_larus:predict", _CODE),
     "learned": Method("hotorder.predict.learned:predict", _CODE | _ANALYSES, ours=True),
     "random": Method("hotorder.predict.random:predict"),
 }

@@ -33,6 +33,21 @@ def repaired(profile: Profile, matching: Matching, target: Function) -> Profile:
 
 
 def copied(profile: Profile, matching: Matching, target: Function) -> Profile:
-    """Matched blocks keep their counts and the others get 0, as in the published figures."""
+    """Matched blocks keep their counts and the others get 0."""
     blocks = {new: profile.blocks[old] for old, new in matching.items()}
     return Profile.of_blocks(target, [blocks.get(block, 0) for block in range(len(target))])
+
+
+def summed(profile: Profile, matching: Matching, target: Function) -> Profile:
+    """As in the published figures, where several blocks may land on one.
+
+    That gets the sum of their incoming edges or that of their outgoing ones, whichever is larger.
+    """
+    entering: list[float] = [0] * len(target)
+    leaving = entering.copy()
+    for (u, v), count in profile.edges.items():
+        if u in matching:
+            leaving[matching[u]] += count
+        if v in matching:
+            entering[matching[v]] += count
+    return Profile.of_blocks(target, list(map(max, entering, leaving)))
