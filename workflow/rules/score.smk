@@ -43,6 +43,7 @@ rule summarize:
         accuracy=RESULTS / "accuracy.csv",
         timing=RESULTS / "timing.csv",
         programs=RESULTS / "programs.csv",
+        passes=RESULTS / "passes.csv",
         sizes=RESULTS / "sizes.csv",
         sums=RESULTS / "sums.csv",
     log:
@@ -52,5 +53,6 @@ rule summarize:
     params:
         code=code_of("summarize"),
         families=lambda wildcards: SETTINGS.families(wildcards.suite),
+        passes=list(SETTINGS.passes),
     script:
         "../scripts/summarize.py"

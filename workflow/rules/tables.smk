@@ -31,8 +31,8 @@ rule table:
 rule per_pass:
     """The thesis's Figure 5.1."""
     input:
+        **SUMMARY,
         **PUBLISHED,
-        accuracy=SUMMARY["accuracy"],
     output:
         **figure_files("per_pass", "The thesis's questions"),
     log:

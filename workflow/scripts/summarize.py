@@ -9,6 +9,7 @@ with job(snakemake) as (inputs, outputs):
     families = sums["program"].map(snakemake.params.families)
     sets = by_program_set(sums, snakemake.wildcards.suite, inputs["published_programs"])
     write_csv(programs, outputs["programs"])
+    write_csv(summarize.passes(snakemake.params.passes, inputs["pass_counts"]), outputs["passes"])
     write_csv(sums.assign(family=families).round(6), outputs["sums"])
     write_csv(summarize.accuracy(sets), outputs["accuracy"])
     write_csv(summarize.sizes(levels, programs), outputs["sizes"])

@@ -7,32 +7,38 @@ from matplotlib.figure import Figure
 
 from hotorder.core.errors import HotorderError
 from hotorder.core.metrics import METRICS
-from hotorder.report.figures import new_figure
-from hotorder.report.results import label
+from hotorder.report.figures import legend_above, new_figure
+from hotorder.report.results import label, shown
 from hotorder.report.table import Table
 
 FROM_O0 = "From O0 with its true profile, on the training input, over the functions that O0 has."
+CARRIED = (
+    "`carried` is LLVM's own profile: O0's true counts are put into the IR as branch weights, and "
+    "each pass updates them."
+)
 LABELLED = 16
 """How many of the largest steps a figure names."""
 
 
 def against_llvm(suite: str, rows: pd.DataFrame) -> tuple[Table, Figure]:
-    scored = _scored(rows)
+    scored = shown(_scored(rows))
     groups, programs = scored.groupby("heuristic"), scored["program"].nunique()
     frame = groups[list(METRICS)].mean().assign(functions=groups.size())
     frame = frame.sort_values("distinct", ascending=False).rename(index=label).reset_index()
     title = f"Against the weights that LLVM carries through O3, on {programs} programs"
     note = (
-        f"Mean accuracy in percent. {FROM_O0} `carried` is LLVM's own weights, and "
-        "`provenance+carried` (ours) has them as further evidence; the others do not see them."
+        f"Mean accuracy in percent. {FROM_O0} {CARRIED} `provenance+carried` (ours) has those "
+        "weights as further evidence; the others do not see them."
     )
     table = Table(title, note, frame)
-    figure = new_figure(f"{title} (suite: {suite})", (8, 3.6))
+    about = f"Over {frame['functions'].max():,} functions. {CARRIED}"
+    figure = new_figure(f"{title} (suite: {suite})", (8, 2 + 0.3 * len(frame)), about)
     axes = figure.subplots()
     sns.barplot(frame, x="distinct", y="heuristic", color="C0", ax=axes)
     for row, value in enumerate(frame["distinct"]):
         axes.text(value + 0.5, row, f"{value:.1f}", va="center")
-    axes.set(xlim=(50, 104), xlabel="distinct accuracy (%); chance is 50", ylabel="")
+    lowest = min(50, 10 * ((frame["distinct"].min() - 1) // 10))
+    axes.set(xlim=(lowest, 107), xlabel="distinct accuracy (%); chance is 50", ylabel="")
     return table, figure
 
 
@@ -53,18 +59,21 @@ def along_pipeline(suite: str, rows: pd.DataFrame, sizes: pd.DataFrame) -> tuple
     accuracy = (total / count).drop(columns="perfect")
     damage = 0 - accuracy.diff().groupby(passes).sum().round(2)
     damage = damage[damage.abs().max(axis=1) > 0].sort_values("carried", ascending=False)
+    functions = count["carried"].groupby(passes).min()
     frame = damage.join(passes.value_counts().rename("runs")).reset_index()
+    frame.insert(1, "functions", frame["pass"].map(functions).astype(int))
     title = f"Accuracy along the O3 pipeline, on {scored['program'].nunique()} programs"
     note = (
-        f"Points of distinct accuracy lost over all runs of each pass. {FROM_O0} `carried` is "
-        "LLVM's own weights. Passes that change no graph and no weight are not listed."
+        f"Points of distinct accuracy lost over all runs of each pass. {FROM_O0} {CARRIED} "
+        "`functions` is the fewest that were scored after any run of the pass. Passes that change "
+        "no graph and no weight are not listed."
     )
     table = Table(title, note, frame)
-    figure = new_figure(f"{title} (suite: {suite})", (11, 7.5))
+    figure = new_figure(f"{title} (suite: {suite})", (11, 8), CARRIED)
     panels = figure.subplots(2, sharex=True)
     for axes, names in zip(panels, ("histogram|carried", "provenance|carried"), strict=True):
-        shown = accuracy.filter(regex=names)
-        sns.lineplot(shown, drawstyle="steps-post", dashes=False, ax=axes)
+        sns.lineplot(accuracy.filter(regex=names), drawstyle="steps-post", dashes=False, ax=axes)
+        legend_above(axes)
         axes.set(ylabel="distinct accuracy (%)")
         _name_steps(axes, passes, -accuracy.diff().min(axis=1))
     return table, figure
@@ -88,6 +97,7 @@ def cfg_changes(suite: str, functions: pd.DataFrame, programs: int) -> tuple[Tab
     figure = new_figure(f"{title} (suite: {suite})", (11, 5))
     axes = figure.subplots()
     sns.lineplot(steps[["blocks", "edges"]], drawstyle="steps-post", dashes=False, ax=axes)
+    legend_above(axes)
     axes.set(ylabel="in all programs", ylim=(0, None))
     _name_steps(axes, steps["pass"], change["blocks"].abs())
     return table, figure

@@ -37,5 +37,9 @@ def against_model(results: Results, title: str, note: str, source: str, projecti
 
 def _valid_shares(answers: pd.DataFrame) -> pd.DataFrame:
     valid = answers.assign(value=100.0 * (answers["status"] == "valid"))
-    shares = valid.groupby(["programs", "reference", "target"])["value"].mean().reset_index()
-    return shares.assign(metric="valid", heuristic="llm")
+    cells = valid.groupby(["programs", "reference", "target"])["value"]
+    return (
+        cells.agg(value="mean", functions="size")
+        .reset_index()
+        .assign(metric="valid", heuristic="llm")
+    )

@@ -1,62 +1,86 @@
 """The thesis's Figure 5.1: what each single pass does to each projector."""
 
+from textwrap import shorten
+
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from hotorder.project import PROJECTORS
-from hotorder.report.figures import new_figure
+from hotorder.report.figures import legend_below, new_figure
+from hotorder.report.passes import EFFECTS, pass_effects
 from hotorder.report.results import ORDERINGS, Results, label
 
-MARKERS = {"repaired": "o", "unrepaired": "X", "published (unrepaired)": "d"}
+COLOURS = {"histogram": "C0", "hash": "C1"}
+"""Blue and orange, as in the thesis. The other projectors take the next colours."""
+MARKERS = {"-artifact": "X", "-unrepaired": "s"}
+"""The forms of a projector, which share its colour and its lane."""
 TICKS = (50, 30, 20, 10, 5, 2, 1, 0.5, 0)
 """In points lost. The axis is logarithmic in those, as most passes cost less than one."""
 
 
 def per_pass(results: Results) -> Figure:
-    rows = results.accuracy("target not in @LEVELS and population == 'paired'", "Figure 5.1")
-    programs = "thesis17" if (rows["programs"] == "thesis17").any() else "all"
-    rows = rows[(rows["programs"] == programs) & rows["heuristic"].isin(PROJECTORS)]
-    by_pass = rows.query("metric == 'thesis'").groupby("target")["value"].mean()
-    worst_first = by_pass.round(6).sort_values(kind="stable").index.tolist()
-    dots = _dots(rows, worst_first)
+    effects = pass_effects(results)
+    programs = "thesis17" if (effects["programs"] == "thesis17").any() else "all"
+    rows = results.accuracy(
+        f"not level and population == 'paired' and programs == '{programs}'", "Figure 5.1"
+    )
+    rows = rows[rows["heuristic"].isin(PROJECTORS)]
+    means = rows.query("metric == 'thesis'").groupby("target")[["value", "functions"]].mean()
+    passes = effects[effects["programs"] == programs].set_index("target").join(means.round(6))
+    passes = passes.sort_values("value", kind="stable")
+    rows = rows[rows["target"].isin(passes.index)]
 
     title = f"Projection across one pass (suite: {results.suite}, programs: {programs})"
-    title += "\nThe axis is stretched towards 100."
-    figure = new_figure(title, (11, 2.2 + 0.3 * len(worst_first)))
+    figure = new_figure(
+        f"{title}\nThe axis is stretched towards 100.", (13, 2.8 + 0.32 * len(passes))
+    )
     panels = figure.subplots(1, 2, sharex=True, sharey=True)
+    most_lost = max([1, *(100 - rows[["value", "published"]].min()).dropna()])
     for axes, metric in zip(panels, ORDERINGS, strict=True):
-        if len(shown := dots[dots["metric"] == metric].dropna(subset="lost")):
-            sns.scatterplot(
-                shown, x="lost", y="height", hue="projector", style="counts", markers=MARKERS,
-                s=42, linewidth=0.4, legend=axes is panels[0], ax=axes,
-            )  # fmt: skip
-        _frame(axes, metric, worst_first, max([1, *dots["lost"].dropna()]))
-    if panels[0].get_legend():
-        sns.move_legend(panels[0], "lower left", fontsize=10)
+        _dots(axes, rows[rows["metric"] == metric], list(passes.index))
+        _frame(axes, metric, list(passes.index), most_lost)
+    _remarks(panels[1], passes)
+    legend_below(figure, panels[0], columns=4)
     return figure
 
 
-def _dots(rows: pd.DataFrame, passes: list[str]) -> pd.DataFrame:
+def _dots(axes: Axes, rows: pd.DataFrame, passes: list[str]) -> None:
     """Each projector has a lane of its own within a pass's row, so that none hides another."""
-    unrepaired = rows["heuristic"].str.endswith("-unrepaired")
-    rows = rows.assign(
-        heuristic=rows["heuristic"].str.removesuffix("-unrepaired"),
-        counts=["unrepaired" if flag else "repaired" for flag in unrepaired],
-    )
-    theirs = rows.dropna(subset="published").drop_duplicates(["heuristic", "target"])
-    rows = pd.concat([rows, theirs.assign(value=theirs["published"], counts=[*MARKERS][-1])])
-    lanes = [name for name in PROJECTORS if name in set(rows["heuristic"])]
-    return rows.assign(
-        lane=rows["heuristic"].map(lanes.index),
-        height=[
-            passes.index(target) + 0.8 * ((lanes.index(heuristic) + 0.5) / len(lanes) - 0.5)
-            for target, heuristic in zip(rows["target"], rows["heuristic"], strict=True)
-        ],
-        projector=rows["heuristic"].map(label),
-        lost=100 - rows["value"],
-    ).sort_values("lane", kind="stable", ignore_index=True)
+    forms = {name: _form(name) for name in PROJECTORS if name in set(rows["heuristic"])}
+    lanes = list(dict.fromkeys(projector for projector, _ in forms.values()))
+    others = (f"C{number}" for number in (2, 4, 5, 7, 9, 8, 6, 3) * len(lanes))
+    for lane, projector in enumerate(lanes):
+        colour = COLOURS.get(projector) or next(others)
+        offset = 0.8 * ((lane + 0.5) / len(lanes) - 0.5)
+        for name, marker in ((n, marker) for n, (p, marker) in forms.items() if p == projector):
+            own = rows[rows["heuristic"] == name]
+            heights = [passes.index(target) + offset for target in own["target"]]
+            axes.scatter(
+                100 - own["value"],
+                heights,
+                30,
+                colour,
+                marker=marker,
+                linewidth=0,
+                label=label(name),
+            )
+            if own["published"].notna().any():
+                axes.scatter(
+                    100 - own["published"],
+                    heights,
+                    60,
+                    "none",
+                    marker="D",
+                    edgecolor=colour,
+                    label=f"{projector}, published",
+                )
+
+
+def _form(name: str) -> tuple[str, str]:
+    """The projector that `name` is a form of, and its marker."""
+    suffix = next(filter(name.endswith, MARKERS), "")
+    return name.removesuffix(suffix), MARKERS.get(suffix, "o")
 
 
 def _frame(axes: Axes, metric: str, passes: list[str], most_lost: float) -> None:
@@ -69,3 +93,19 @@ def _frame(axes: Axes, metric: str, passes: list[str], most_lost: float) -> None
     axes.grid(False, axis="y")
     for row in range(0, len(passes), 2):
         axes.axhspan(row - 0.5, row + 0.5, color="0.94", zorder=0)
+
+
+def _remarks(axes: Axes, passes: pd.DataFrame) -> None:
+    """At the right of each row: what it rests on, and what the pass did to the programs."""
+    columns = passes.fillna({"functions": 0})[["functions", *EFFECTS, "why"]]
+    for row, (functions, changed, unchanged, failed, why) in enumerate(columns.to_numpy()):
+        programs = changed + unchanged + failed
+        words = [f"{functions:,.0f} functions"]
+        if changed or unchanged:
+            words += [f"changed {changed} of {programs} programs" if changed else "changed nothing"]
+        if failed:
+            words += [f"failed on {failed} of {programs}:\n{shorten(why, 60, placeholder=' ...')}"]
+        axes.text(
+            1.02, row, ", ".join(words), transform=axes.get_yaxis_transform(),
+            va="center", fontsize=9, color="darkred" if failed else "0.25",
+        )  # fmt: skip

@@ -6,7 +6,17 @@ from dataclasses import replace
 import pandas as pd
 
 from hotorder.report.llm import against_model
-from hotorder.report.results import ORDER, Results, beside, label, pivot
+from hotorder.report.passes import EFFECTS_NOTE, pass_effects
+from hotorder.report.results import (
+    AS_PUBLISHED,
+    ORDER,
+    Results,
+    beside,
+    in_order,
+    label,
+    pivot,
+    shown,
+)
 from hotorder.report.table import PUBLISHED, Table
 
 SECTIONS = ["programs", "metric"]
@@ -17,9 +27,13 @@ METRIC_NOTE = (
 )
 FAR_OFF_NOTE = (
     "`far_off` is the percentage of a module's hot blocks whose count on the training input is off "
-    "by more than twofold, so less is better."
+    "by more than twofold, so less is better. Its functions are all those that ran and have a "
+    "branch."
 )
-REPAIR_NOTE = "The published cells were measured without repair, as the `-unrepaired` ones are."
+ARTIFACT_NOTE = (
+    "The `-artifact` projectors do what the authors' code does, so only they are comparable with "
+    "the published values."
+)
 TIME_NOTE = (
     "CPU seconds, reading included. `baseline` is `opt` reading the same modules as text. "
     "The thesis's times are from another machine."
@@ -42,13 +56,11 @@ def rq1(results: Results) -> Table:
 
 
 def rq2(results: Results) -> Table:
-    cells = "reference != '' and target in @LEVELS and population == 'paired'"
-    order = results.accuracy(f"{cells} and inputs == 'all'", "Table 5.2")
-    counts = results.accuracy(f"{cells} and inputs == 'same'", "Table 5.2", ["far_off"])
-    frame = pivot(pd.concat([order, counts]), [*SECTIONS, "reference", "heuristic"], "target")
+    rows = _projections(results, "level", "all", "Table 5.2")
+    frame = pivot(rows, [*SECTIONS, "reference", "heuristic"], "target")
     note = (
         f"{METRIC_NOTE} Functions that the reference lacks are left out. {FAR_OFF_NOTE} "
-        f"{REPAIR_NOTE}"
+        f"{ARTIFACT_NOTE}"
     )
     return Table("RQ2: accuracy of projection", note, frame, SECTIONS)
 
@@ -60,24 +72,25 @@ def rq3(results: Results) -> Table:
 
 def rq4(results: Results) -> Table:
     title = "RQ4: projection by a language model"
-    note = f"{METRIC_NOTE} {REPAIR_NOTE}"
+    note = f"{METRIC_NOTE} {ARTIFACT_NOTE}"
     return against_model(results, title, note, "Table 5.4", projection=True)
 
 
 def rq5(results: Results) -> Table:
-    query = "target not in @LEVELS and population == 'paired' and heuristic != 'perfect'"
-    rows = results.accuracy(query, "Figure 5.1", ORDER["metric"])
-    frame = pivot(rows, [*SECTIONS, "target"], "heuristic")
+    """Each pass has a row, even one that failed on every program."""
+    rows = _projections(results, "not level and heuristic != 'perfect'", "same", "Figure 5.1")
+    effects = pass_effects(results).merge(pd.DataFrame({"metric": ORDER["metric"]}), how="cross")
+    index = [*SECTIONS, "target"]
+    frame = effects[index]
+    if len(rows):
+        frame = frame.merge(pivot(rows, [*index, "functions"], "heuristic"), how="left")
+        frame["functions"] = frame["functions"].fillna(0).astype(int)
+    frame = in_order(frame.merge(effects), index).rename(columns={"target": "pass"})
     note = (
-        "Mean accuracy in percent across one pass, on the training input. "
-        f"{FAR_OFF_NOTE} {REPAIR_NOTE}"
+        "Mean accuracy in percent across one pass, on the training input, over that number of "
+        f"`functions`. {EFFECTS_NOTE} {FAR_OFF_NOTE} {ARTIFACT_NOTE}"
     )
-    return Table(
-        "RQ5: projection across single passes",
-        note,
-        frame.rename(columns={"target": "pass"}),
-        SECTIONS,
-    )
+    return Table("RQ5: projection across single passes", note, frame, SECTIONS)
 
 
 def rq6(results: Results) -> Table:
@@ -96,6 +109,7 @@ def rq7(results: Results) -> Table:
     frame = sizes.merge(pivot(seconds, ["program"], "heuristic")) if len(seconds) else sizes
     if results.suite == "cbench":
         theirs = results.published("programs").set_index("program").convert_dtypes()
+        theirs = theirs.rename(columns=AS_PUBLISHED)
         for column in theirs.columns.map(label).intersection(frame.columns):
             values = frame["program"].map(theirs[column]).astype(theirs[column].dtype)
             frame.insert(list(frame).index(column) + 1, column + PUBLISHED, values)
@@ -106,9 +120,17 @@ def rq7(results: Results) -> Table:
     )
 
 
+def _projections(results: Results, targets: str, inputs: str, source: str) -> pd.DataFrame:
+    """The orders of the paired functions, and `far_off`, which is of whole modules."""
+    cells = f"reference != '' and {targets}"
+    order = results.accuracy(f"{cells} and population == 'paired' and inputs == '{inputs}'", source)
+    whole = f"{cells} and population == 'all' and inputs == 'same'"
+    return pd.concat([order, results.accuracy(whole, source, ["far_off"])])
+
+
 def _seconds(results: Results) -> pd.DataFrame:
     """The total time of each heuristic, with the baseline as one more."""
-    timing = results.read("timing")
+    timing = shown(results.read("timing"))
     baseline = timing.drop_duplicates(["program", "reference", "target"])
     return pd.concat(
         [

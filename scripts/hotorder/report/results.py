@@ -11,7 +11,7 @@ from hotorder.experiment.program_sets import by_program_set
 from hotorder.llvm.build import LEVELS
 from hotorder.predict import PREDICTORS
 from hotorder.project import PROJECTORS
-from hotorder.report.table import PUBLISHED
+from hotorder.report.table import FUNCTIONS, PUBLISHED
 
 METHODS = PREDICTORS | PROJECTORS
 ORDERINGS = ("thesis", "distinct")
@@ -20,7 +20,11 @@ ORDER = {
     "programs": ["thesis17", "all"],
     "metric": [*ORDERINGS, "far_off"],
     "heuristic": [*METHODS, "llm", "perfect"],
+    "reference": ["", *LEVELS],
+    "target": [*LEVELS],
 }
+AS_PUBLISHED = {"hash": "hash-artifact", "histogram": "histogram-artifact"}
+"""For each projector of the thesis, the one of ours that does what its authors' code does."""
 
 
 @dataclass(frozen=True)
@@ -43,42 +47,60 @@ class Results:
         return by_program_set(rows, self.suite, self.files["published_programs"])
 
     def accuracy(self, query: str, source: str, metrics: Sequence[str] = ORDERINGS) -> pd.DataFrame:
-        """The rows that fit `query`, one a metric, with the value that `source` gives for each."""
-        rows = self.read("accuracy").query(query, local_dict={"LEVELS": list(LEVELS)})
+        """The rows that fit `query`, one a metric, with the value that `source` gives for each.
+
+        `query` may ask whether a target is a `level`. Only levels are scored on all inputs.
+        """
+        rows = self.read("accuracy")
+        rows["level"] = rows["target"].isin(rows.query("inputs == 'all'")["target"])
         keys = ["programs", "heuristic", "reference", "target", "functions"]
-        rows = rows.melt(keys, list(metrics), var_name="metric")
+        rows = shown(rows.query(query)).melt(keys, list(metrics), var_name="metric")
         theirs = self.published("accuracy").query("source == @source").assign(metric="thesis")
-        return beside(rows, theirs.drop(columns=["source", "artifact_rerun"]))
+        return beside(rows, theirs[["heuristic", "reference", "target", "metric", "published"]])
+
+
+def shown(rows: pd.DataFrame) -> pd.DataFrame:
+    """Leave out a projector's `-unrepaired` form where the projector itself is there."""
+    return rows[~rows["heuristic"].isin({f"{name}-unrepaired" for name in rows["heuristic"]})]
 
 
 def beside(ours: pd.DataFrame, theirs: pd.DataFrame) -> pd.DataFrame:
-    """Add the column `published`. A projector's `-unrepaired` row gets the same value."""
-    unrepaired = theirs.assign(heuristic=theirs["heuristic"] + "-unrepaired")
-    return ours.merge(pd.concat([theirs, unrepaired]).assign(programs="thesis17"), how="left")
+    """Add the column `published`, to the rows that measure what the thesis measured."""
+    theirs = theirs.assign(heuristic=theirs["heuristic"].replace(AS_PUBLISHED), programs="thesis17")
+    return ours.merge(theirs, how="left")
 
 
 def pivot(rows: pd.DataFrame, index: Sequence[str], across: str) -> pd.DataFrame:
-    """One column for each value of `across`, followed by the published one where there is any."""
+    """One column for each value of `across`, followed by the published one where there is any.
+
+    If the rows have `functions` and that is no part of `index`, those of each column come last.
+    """
     if rows.empty:
         return pd.DataFrame()
-    rows = rows.sort_values([*index, across], key=_in_order)
-    order = rows.sort_values(across, key=_in_order)[across].unique()
+    rows = in_order(rows, [*index, across])
+    order = in_order(rows, [across])[across].unique()
     rows = rows.assign(heuristic=rows["heuristic"].map(label))
     table = rows[list(index)].drop_duplicates()
     for column in map(label, order):
         cells = rows[rows[across] == column]
-        for field, name in (("value", column), ("published", column + PUBLISHED)):
-            if field in cells and cells[field].notna().any():
-                table = table.merge(
-                    cells[[*index, field]].rename(columns={field: name}), how="left"
-                )
-    return table
+        for field, suffix in {"value": "", "published": PUBLISHED, "functions": FUNCTIONS}.items():
+            if field in cells and field not in index and cells[field].notna().any():
+                values = cells[[*index, field]].rename(columns={field: column + suffix})
+                table = table.merge(values, how="left")
+    counts = [column for column in table.columns if column.endswith(FUNCTIONS)]
+    return table.drop(columns=counts).join(table[counts].astype("Int64"))
 
 
 def label(name: str) -> str:
     return f"{name} (ours)" if name in METHODS and METHODS[name].ours else name
 
 
-def _in_order(column: pd.Series) -> pd.Series:
-    order = ORDER.get(str(column.name))
-    return column.map(lambda name: [*order, name].index(name)) if order else column
+def in_order(rows: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
+    """Names that `ORDER` lacks, such as a user's own levels, follow the others by alphabet."""
+
+    def ranks(column: pd.Series) -> pd.Series:
+        known = ORDER.get(str(column.name), [])
+        order = [*known, *sorted(set(column) - set(known))]
+        return column.map(order.index)
+
+    return rows.sort_values(list(columns), key=ranks)

@@ -9,11 +9,13 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from hotorder.experiment.csv_files import write_csv
+from hotorder.report import latex
 
 PUBLISHED = " published"
 """The suffix of a column that holds the thesis's value for the column of that name."""
-PROSE = 32
-"""A column with longer text than this is prose."""
+FUNCTIONS = " functions"
+"""The suffix of a column that holds how many functions each cell of that column rests on."""
+PUBLISHED_NOTE = "Values in parentheses are published, from the thesis; the others are measured."
 
 
 @dataclass(frozen=True)
@@ -27,69 +29,94 @@ class Table:
 
     def write(self, suite: str, files: Mapping[str, Path]) -> None:
         """In all three forms, to the `csv`, the `markdown` and the `latex` of `files`."""
-        title, note = f"{self.title} (suite: {suite})", self.note
-        frame = self.frame.round(self.digits) if len(self.frame) else pd.DataFrame({"note": [note]})
+        title = f"{self.title} (suite: {suite})"
+        frame = (
+            self.frame.round(self.digits)
+            if len(self.frame)
+            else pd.DataFrame({"note": [self.note]})
+        )
         write_csv(frame.assign(suite=suite)[["suite", *frame.columns]], files["csv"])
-        if any(column.endswith(PUBLISHED) for column in self.frame.columns):
-            note += (
-                " Values in parentheses are published, from the thesis; the others are measured."
-            )
-        markdown = [f"# {_markdown(title)}", note]
-        latex = [f"\\paragraph{{{_latex(title)}}} {_latex(note.replace('`', ''))}"]
-        for heading, part in self._parts():
-            sides = ["right" if is_numeric_dtype(self.frame[c]) else "left" for c in part]
-            escaped = part.map(_markdown).rename(columns=_markdown)
-            markdown += [f"## {_markdown(heading)}"] if heading else []
-            markdown += [escaped.to_markdown(index=False, disable_numparse=True, colalign=sides)]
-            latex += [_latex_table(part, sides, f"{title}. {heading}".strip())]
-        for form, paragraphs in {"markdown": markdown, "latex": latex}.items():
+        forms = {
+            "markdown": self._markdown(title),
+            "latex": self._latex(title, f"{suite} {files['latex'].stem}"),
+        }
+        for form, paragraphs in forms.items():
             files[form].write_text("\n\n".join(paragraphs) + "\n", encoding="utf-8")
 
-    def _parts(self) -> Iterator[tuple[str, pd.DataFrame]]:
-        """Each section with its heading, as text, each published value beside ours."""
-        text = self.frame.map(self._format)
-        for column in [column for column in text.columns if column.endswith(PUBLISHED)]:
-            beside = text.pop(column).map(lambda value: f" ({value})" if value else "")
-            text[column.removesuffix(PUBLISHED)] += beside
-        if not self.sections or text.empty:
-            yield from [("", text)] if len(text) else []
+    def _markdown(self, title: str) -> Iterator[str]:
+        yield f"# {_escape(title)}"
+        yield " ".join([self.note, *self._legend(self.frame, "`n`")])
+        for section, rows in self._sections():
+            if section:
+                yield f"## {_escape(_heading(section))}"
+            cells = self._cells(rows, " n={}").map(_escape)
+            # Values that are followed by their functions line up at the left.
+            plain = cells.columns.difference(self._annotated(FUNCTIONS))
+            sides = ["right" if c in plain and is_numeric_dtype(rows[c]) else "left" for c in cells]
+            cells = cells.rename(columns=_escape)
+            yield cells.to_markdown(index=False, disable_numparse=True, colalign=sides)
+
+    def _latex(self, title: str, name: str) -> Iterator[str]:
+        parts = []
+        for section, rows in self._sections():
+            caption = f"{title}. {_heading(section)}." if section else f"{title}."
+            part = latex.Section(
+                caption=" ".join([caption, *self._legend(rows, "A subscript")]),
+                name=" ".join([name, *section.values()]),
+                cells=self._cells(rows, latex.SUBSCRIPT),
+                numeric={column for column in rows.columns if is_numeric_dtype(rows[column])},
+            )
+            parts.append(part)
+        yield latex.paragraph(title, self.note.replace("`", ""))
+        yield from latex.floats(parts)
+
+    def _sections(self) -> Iterator[tuple[dict[str, str], pd.DataFrame]]:
+        """The values of `sections` for each part, and its other columns."""
+        if self.frame.empty:
             return
-        for values, part in text.groupby(list(self.sections), sort=False):
-            heading = ", ".join(f"{k}: {v}" for k, v in zip(self.sections, values, strict=True))
-            yield heading.capitalize()[0] + heading[1:], part.drop(columns=list(self.sections))
+        if not self.sections:
+            yield {}, self.frame
+            return
+        for values, rows in self.frame.groupby(list(self.sections), sort=False, dropna=False):
+            section = dict(zip(self.sections, map(self._format, values), strict=True))
+            yield section, rows.drop(columns=list(self.sections))
+
+    def _cells(self, rows: pd.DataFrame, count: str) -> pd.DataFrame:
+        """As text: each value, its functions in the form `count`, and the published value."""
+        text = rows.astype(object).map(self._format)
+        for suffix, form in {FUNCTIONS: count, PUBLISHED: " ({})"}.items():
+            for column in self._annotated(suffix):
+                text[column] += [
+                    value and form.format(value) for value in text.pop(column + suffix)
+                ]
+        return text
+
+    def _annotated(self, suffix: str) -> list[str]:
+        return [column for column in self.frame.columns if column + suffix in self.frame]
+
+    def _legend(self, rows: pd.DataFrame, count: str) -> list[str]:
+        notes = {
+            FUNCTIONS: f"{count} is the number of functions that a cell rests on.",
+            PUBLISHED: PUBLISHED_NOTE,
+        }
+        return [
+            note
+            for suffix, note in notes.items()
+            if any(rows[column + suffix].notna().any() for column in self._annotated(suffix))
+        ]
 
     def _format(self, value: object) -> str:
         if value is None or value is pd.NA or value != value:
             return ""
-        return f"{value:.{self.digits}f}" if isinstance(value, float) else str(value)
+        if isinstance(value, float):
+            return f"{value:.{self.digits}f}"
+        return re.sub(r"[\x00-\x1f]+", " ", str(value))
 
 
-def _latex_table(part: pd.DataFrame, sides: Sequence[str], caption: str) -> str:
-    """Columns of prose wrap. The rules are plain ones, so that no package is needed."""
-    prose = (part.map(len).max() > PROSE).tolist()
-    wrapped = f"p{{{0.5 / max(sum(prose), 1):.2f}\\linewidth}}"
-    columns = (wrapped if wraps else side[0] for wraps, side in zip(prose, sides, strict=True))
-    commands = {"small": "", "toprule": "hline", "midrule": "hline", "bottomrule": "hline"}
-    style = part.map(_latex).rename(columns=_latex).style.hide(axis="index")
-    style.set_table_styles([{"selector": k, "props": f":{v};"} for k, v in commands.items()])
-    return style.to_latex(
-        column_format="".join(columns), caption=_latex(caption), position_float="centering"
-    ).rstrip()
+def _heading(section: Mapping[str, str]) -> str:
+    text = ", ".join(f"{column}: {value}" for column, value in section.items())
+    return text[0].upper() + text[1:]
 
 
-def _markdown(text: str) -> str:
+def _escape(text: str) -> str:
     return re.sub(r"[\\`*\[\]<>|&$~]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
-
-
-def _latex(text: str) -> str:
-    """pandas escapes no caption, nor `<`, `>` and `|`, which LaTeX's usual fonts print wrongly."""
-    names = "backslash asciitilde asciicircum less greater bar".split()
-    named = dict(zip("\\~^<>|", names, strict=True))
-    special = r"[\\~^<>|&%$#_{}]|^[\[*]"
-
-    def escape(match: re.Match[str]) -> str:
-        if match[0] in named:
-            return f"\\text{named[match[0]]}{{}}"
-        return f"{{{match[0]}}}" if match[0] in "[*" else f"\\{match[0]}"
-
-    return re.sub(special, escape, text)

@@ -1,11 +1,13 @@
 """The summary files of a run, from what each program left. docs/metrics.md has their columns."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
 
 from hotorder.core.metrics import METRICS
 from hotorder.experiment.artifacts import Counts
+from hotorder.experiment.cells import before
 from hotorder.experiment.stages.score import DIVISORS
 
 GROUP = ["heuristic", "reference", "target", "programs", "population", "inputs"]
@@ -19,6 +21,29 @@ def statuses(levels: list[Path], passes: list[Path]) -> pd.DataFrame:
         reason = "; ".join(counts.notes + more.notes)
         rows.append((counts.folder.name, status, reason, len(counts.inputs)))
     return pd.DataFrame(rows, columns=["program", "status", "reason", "inputs"])
+
+
+def passes(names: list[str], folders: list[Path]) -> pd.DataFrame:
+    """passes.csv: what each pass did to each program that is not excluded."""
+    rows = [
+        (name, counts.folder.name, *_effect(name, counts))
+        for counts in map(Counts.load, folders)
+        if counts.inputs
+        for name in names
+    ]
+    return pd.DataFrame(rows, columns=["pass", "program", "effect", "reason"])
+
+
+def _effect(name: str, counts: Counts) -> tuple[str, str]:
+    """A pass fails if either side of it does not build, or does not run as O0 does."""
+    old, new = counts.digests.get(before(name)), counts.digests.get(name)
+    if old and new:
+        return "unchanged" if old == new else "changed", ""
+    sides = "|".join(map(re.escape, (name, before(name))))
+    note = re.compile(rf"(?:{sides}) does not build: (.*)|left out: (.*) at (?:{sides})", re.DOTALL)
+    found = next(filter(None, map(note.fullmatch, counts.notes)), None)
+    reason = (found[1] or found[2]) if found else "see programs.csv"
+    return "failed", re.sub(r"(?<=^opt failed: ).*?/opt: ", "", reason)  # less the tool's path
 
 
 def accuracy(sums: pd.DataFrame) -> pd.DataFrame:
