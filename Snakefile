@@ -13,6 +13,7 @@ configfile: ROOT / "config/config.yaml"
 report: "workflow/report/workflow.rst"
 
 
+include: "workflow/rules/console.smk"
 include: "workflow/rules/common.smk"
 include: "workflow/rules/fetch.smk"
 include: "workflow/rules/build.smk"
@@ -33,7 +34,7 @@ rule all_tables:
     """The tables of RQ1 to RQ7 with the figure of RQ5, the claims, and the summary files."""
     default_target: True
     input:
-        tables_of(SETTINGS.suite),
+        LAST_TARGETS or tables_of(SETTINGS.suite),  # the former for a bare `--report`
 
 
 rule figure_per_pass:

@@ -14,3 +14,4 @@ latency-wait: 60 # for a shared file system to show what a job wrote
 rerun-incomplete: true
 nolock: true
 scheduler: greedy
+logger: [hotorder]

@@ -61,7 +61,7 @@ def test_each_import_is_a_declared_dependency():
         texts += ["".join(cell["source"]) for cell in json.loads(notebook.read_text())["cells"]]
     statement = re.compile(r"(?m)^ *(?:from (\w+)\S* import |import (\w+)\S*(?: as \w+)?$)")
     imported = {a or b for text in texts for a, b in statement.findall(text)}
-    imported -= {"hotorder", *sys.stdlib_module_names}
+    imported -= {"hotorder", "snakemake_logger_plugin_hotorder", *sys.stdlib_module_names}
     loaded_by_name = {"ipykernel", "tabulate", "snakemake_executor_plugin_slurm"}
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     declared = {canonicalize_name(Requirement(line).name) for line in project["dependencies"]}

@@ -62,6 +62,8 @@ def test_a_cell_is_the_plain_mean_of_the_kept_rows(whole):
     table = read_csv(whole / "results/tiny/tables/rq2.csv")
     cells = table.query("heuristic == 'hash' and reference == 'O3'").set_index("metric")["O0"]
     cells = cells.drop("far_off")  # which is of whole runs
+    counted = table.query("heuristic == 'hash' and reference == 'O3' and metric == 'thesis'")
+    assert counted["O0 functions"].item() == len(rows.query("training"))
     assert cells.to_dict() == pytest.approx(rows[["thesis", "distinct"]].mean().to_dict(), abs=0.01)
 
 
@@ -77,6 +79,20 @@ def test_the_run_and_each_table_name_the_suite(whole):
         assert "(suite: tiny)" in path.with_suffix(".tex").read_text()
     assert (whole / "results/tiny/figures/per_pass.pdf").read_bytes().startswith(b"%PDF")
     assert (whole / "results/tiny/figures/per_pass.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_run_prints_a_screenful_that_ends_in_its_figures_and_logs_every_job(whole):
+    printed = (whole / "log").read_text()
+    assert len([line for line in printed.splitlines() if " so far" not in line]) < 20
+    table = read_csv(whole / "results/tiny/tables/rq2.csv")
+    rows = table.query("metric == 'distinct' and reference == 'O0' and heuristic != 'perfect'")
+    ours = rows["heuristic"].str.endswith("(ours)")
+    said = re.search(r"O0 to O3: .* ([\d.]+), best baseline .* ([\d.]+), over (\d+) func", printed)
+    best = [rows[ours]["O3"].max(), rows[~ours]["O3"].max(), *set(rows["O3 functions"])]
+    assert list(map(float, said.groups())) == pytest.approx(best, abs=0.06)
+    assert re.search(r"claims: .* not judged\nLeft out: nothing", printed)
+    (log,) = (path.read_text() for path in whole.glob(".snakemake/log/*"))
+    assert log.count("Finished jobid") == sum(planned(log).values()) > 50
 
 
 def test_no_claim_is_judged_on_another_suite(whole):
@@ -106,7 +122,7 @@ def test_a_notebook_is_kept_bare_and_runs_to_pictures(whole, name):
 
 
 def test_the_report_has_a_caption_for_each_table_and_figure(finished):
-    snakemake(finished, "--report", "report.html", *TINY)
+    snakemake(finished, "--report", "report.html")  # of the last run, whose suite is no default
     page = (finished / "report.html").read_text()
     captions = [f"RQ{number}, the" for number in range(1, 8)]
     for caption in [*captions, "most damaging pass", "Each claim", "bootstrap"]:
@@ -118,7 +134,9 @@ def test_the_report_has_a_caption_for_each_table_and_figure(finished):
 
 def test_kicking_the_tires_needs_no_download_and_touches_each_stage(whole, tmp_path):
     plan = planned(snakemake(tmp_path, "--dry-run", "kick_the_tires").stdout)
-    stages = set(planned((whole / "log").read_text()))
+    (log,) = whole.glob(".snakemake/log/*")
+    stages = set(planned(log.read_text()))
+    assert {"build_levels", "estimate", "table"} <= stages
     assert stages - set(plan) == {"all_tables", "figure_per_pass", "notebooks"}
     assert not [rule for rule in plan if rule.startswith("fetch")]
 
@@ -141,6 +159,9 @@ def test_editing_a_heuristic_reruns_that_one_and_no_build_or_profile(tree):
     failed = snakemake(tree, *arguments, root=tree, check=False)
     assert failed.returncode
     assert "ZeroDivisionError" in failed.stdout
+    assert re.search(
+        r"Error in rule estimate:(\n    .*)+\n    log: results/tiny/logs/", failed.stdout
+    )
 
 
 @pytest.mark.parametrize("module", ["llvm/build.py", "experiment/runs.py"])

@@ -71,16 +71,14 @@ wildcard_constraints:
 onstart:
     with one_line_errors():
         take_folder()
-    print(f"hotorder: {llvm_in_use()}", file=sys.stderr)
-    for suite in suites_of_run():
-        print(f"hotorder: the suite is {suite}", file=sys.stderr)
+    announce()
 
 
 onsuccess:
     for suite in suites_of_run():
         choices = SETTINGS.describe(suite) | {"language_model": LANGUAGE_MODELS.get(suite)}
         leave_record(Path("results", suite), choices)
-        print(f"hotorder: done; the suite is {suite}, see results/{suite}/", file=sys.stderr)
+    conclude()
 
 
 def suites_of_run():

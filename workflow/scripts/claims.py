@@ -1,5 +1,3 @@
-import sys
-
 from hotorder.experiment.job import job
 from hotorder.report import claims
 from hotorder.report.results import Results
@@ -8,5 +6,3 @@ with job(snakemake) as (inputs, outputs):
     results = Results(snakemake.wildcards.suite, inputs, snakemake.params.model)
     table = claims.table(results, snakemake.params.replayed)
     table.write(results.suite, outputs)
-    tally = claims.tally(table.frame)
-    print(f"hotorder: claims: {tally}; see {outputs['markdown']}", file=sys.stderr)
