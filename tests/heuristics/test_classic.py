@@ -6,7 +6,7 @@ import pytest
 from hotorder import api
 from hotorder.core.cfg import Detail
 from hotorder.llvm.read import read_module
-from hotorder.match import hash, histogram
+from hotorder.match import hash, histogram, histogram_artifact
 from support import named
 
 ORIGINAL = """define i64 @sum(i64 %a, i64 %d, i64 %n) {
@@ -81,9 +81,48 @@ def test_definition_4_5_sums_three_euclidean_distances():
     assert histogram.distances(a, b).tolist() == [[5 + 1 + 10]]
 
 
-@pytest.mark.parametrize("method", ["hash", "histogram", "hash-unrepaired", "histogram-unrepaired"])
-def test_an_unchanged_function_keeps_its_counts(shop, method):
-    assert projected(shop, ORIGINAL, method).blocks == [3, 27, 24, 24, 3]
+@pytest.mark.parametrize("variant", ["", "-unrepaired", "-artifact"])
+@pytest.mark.parametrize("method", ["hash", "histogram"])
+def test_an_unchanged_function_keeps_its_counts(shop, method, variant):
+    assert projected(shop, ORIGINAL, method + variant).blocks == [3, 27, 24, 24, 3]
+
+
+def test_the_artifacts_hash_adds_up_the_blocks_that_land_on_one(shop):
+    """GVN merges bb2 and bb3, and both have the opcodes of the merged block."""
+    assert named(projected(shop, AFTER_GVN, "hash-artifact"))["bb2"] == 24 + 24
+
+
+def test_the_artifacts_hash_sends_a_block_without_a_candidate_to_the_entry(shop):
+    """Rotation leaves no block with the opcodes of bb1, bb2, bb3 or bb4."""
+    counts = named(projected(shop, ROTATED, "hash-artifact"))
+    assert counts == {"bb0": 27 + 24 + 24 + 3, "bb1": 3, "bb2": 0, "bb3": 0, "bb4": 0, "bb5": 0}
+
+
+@pytest.mark.parametrize(("stores", "count"), [(5, 3), (6, 0)])
+def test_the_artifacts_histogram_refuses_a_squared_distance_above_25(shop, stores, count):
+    grown = ORIGINAL.replace("ret i64", "store i64 0, ptr null\n" * stores + "ret i64")
+    assert named(projected(shop, grown, "histogram-artifact"))["bb4"] == count
+    assert named(projected(shop, grown, "histogram-unrepaired"))["bb4"] == 3
+
+
+def test_the_artifacts_distance_is_squared_and_counts_the_neighbours():
+    a, b = np.zeros((1, 3, 3)), np.array([[[3.0, 4, 0], [0, 2, 1], [6, 8, 4]]])
+    assert histogram_artifact.distances(a, b).tolist() == [[25 + 4 / 2 + 100 / 5 + 1 + 2]]
+
+
+def test_a_region_that_is_displaced_in_the_third_round_stays_unmatched():
+    """Row 3 takes column 0 from row 2, which takes column 1 from row 1, and so on up."""
+    far = np.inf
+    distance = np.array(
+        [[far, far, 4, 5], [far, 3, 3.5, far], [1, 2, far, far], [0, far, far, far]]
+    )
+    assert dict(histogram_artifact.in_rounds(distance, first=True)) == {3: 0, 2: 1, 1: 2}
+
+
+def test_a_first_region_that_finds_nothing_keeps_the_first_of_the_target():
+    distance = np.array([[np.inf, np.inf], [0, 1]])
+    assert dict(histogram_artifact.in_rounds(distance, first=True)) == {0: 0, 1: 1}
+    assert dict(histogram_artifact.in_rounds(distance, first=False)) == {1: 0}
 
 
 def test_example_4_5_repair_conserves_what_matching_does_not(shop):

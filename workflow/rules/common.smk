@@ -163,7 +163,7 @@ def figure_files(name, category):
 def tables_of(suite):
     """The answers to the thesis's questions and the verdicts on its claims."""
     files = [*rules.table.output, *rules.per_pass.output]
-    files += [*rules.claims.output, *rules.differences.output]
+    files += [*rules.claims.output, *rules.differences.output, *rules.steps.output]
     return expand(files, suite=suite, question=QUESTIONS)
 
 
