@@ -14,7 +14,17 @@ cbench_release:
 # Selections by name, as in `--config 'programs=[lz4, lua]'`. An empty list selects all.
 programs: []
 heuristics: []
-passes: []
+passes: [] # of config/passes.yaml, or any other that `opt` has
+
+# Levels of your own, each a pipeline for `opt` or a line of clang's flags (docs/runs.md), as in
+# `{small: -Os, unrolled: "default<O1>,loop-unroll"}`.
+pipelines:
+
+# A name for this run, whose results then go to results/<suite>/runs/<name>/ (docs/runs.md).
+run:
+
+# The two runs that `snakemake compare` compares, the baseline first.
+compare: []
 
 # A model of your own for the `learned` predictor, such as the results/<suite>/model.ubj that
 # `snakemake train_model` writes (docs/prediction.md). Left empty, it is the shipped one.

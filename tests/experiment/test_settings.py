@@ -152,6 +152,11 @@ def test_a_fault_in_a_manifest_is_named(shop, old, new, message):
         ({"heuristics": ["hsah"]}, "'hsah' is not one of"),
         ({"programs": ["lz5"]}, "'lz5' is not one of"),
         ({"passes": ["gnv"]}, "'gnv' is not one of"),
+        ({"pipelines": {"mine": "gvn,unrol"}}, "pipelines: mine: .*unknown .*pass 'unrol'"),
+        ({"pipelines": {"mine": "-fno-such-flag"}}, "pipelines: mine: .*-fno-such-flag"),
+        ({"pipelines": {"O2": "-Os"}}, "a level or a pass has that name"),
+        ({"run": "../up"}, "run"),
+        ({"run": "default"}, "kept for the default settings"),
         ({"limits": {"seconds": "soon"}}, "limits.seconds"),
     ],
 )

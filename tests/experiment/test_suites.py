@@ -1,14 +1,18 @@
 """Suites that go wrong, have odd names, or are laid out as cBench is."""
 
 import csv
+import json
 import re
 
 import pytest
 import yaml
 
+from hotorder.core.errors import HotorderError
 from hotorder.experiment.artifacts import Builds, Counts
 from hotorder.experiment.csv_files import read_csv
 from hotorder.experiment.runs import run_once
+from hotorder.experiment.stages.build import build_levels
+from hotorder.experiment.stages.profile import profile_levels
 from hotorder.experiment.suites import open_suite
 from hotorder.llvm.execute import Limits
 from support import Workshop, snakemake
@@ -174,3 +178,89 @@ def test_published_values_stand_beside_the_thesiss_programs_alone(cbench):
     claims = read_csv(results / "tables/claims.csv")
     assert set(claims["verdict"]) == {"not judged"}
     assert claims["remark"].str.contains("1 of the thesis's 17").any()
+
+
+def built_and_run(folder, suite, program):
+    limits = {"seconds": 10, "megabytes": 500}
+    build_levels(str(suite), program, str(folder / "listing.json"), "", folder / "builds")
+    profile_levels(str(suite), program, folder / "builds", limits, folder / "counts")
+    return Counts.load(folder / "counts")
+
+
+WAITS_FOR_THE_CLOCK = """#include <sys/time.h>
+#include <sys/times.h>
+#include <time.h>
+work(round, name) char *name; {
+  struct timeval start, now;
+  struct tms spent;
+  volatile long i, second = time(0), ticks = times(&spent), used = clock();
+  gettimeofday(&start, 0);
+  do gettimeofday(&now, 0); while (now.tv_usec == start.tv_usec);
+  while (time(0) == second || times(&spent) == ticks || clock() == used);
+  for (i = now.tv_usec % 9973; i; i--);
+  NEEDS;
+}"""
+
+
+@pytest.mark.parametrize(("needs", "inputs"), [("", [1]), ("play()", [])])
+def test_what_cannot_be_had_is_left_out_if_the_program_links_without_it(shop, needs, inputs):
+    for name, text in {
+        "Makefile": MAKEFILE.replace("-lm", "-lm -lgone"),
+        "loop-wrap.c": WRAPPER,
+        "work.c": WAITS_FOR_THE_CLOCK.replace("NEEDS", needs),
+        "sound.c": "#include <gone.h>\nplay() {}",
+        "_ccc_info_datasets": "1\n=====\n1\nx\n1",
+    }.items():
+        shop.write(f"copy/p/src/{name}", text)
+    counts = built_and_run(shop.folder, shop.folder / "copy", "p")
+    file, library, *more = counts.notes
+    assert counts.inputs == inputs
+    assert re.fullmatch("left out sound.c: .*'gone.h' file not found", file)
+    assert library == "left out -lgone: there is no such library"
+    assert ["undefined reference to `play'" in note for note in more] == [True] * bool(needs)
+
+
+@pytest.fixture
+def project(shop):
+    """Two programs in one database, with C and C++ and flags for each file."""
+    files = {
+        "src/a.c": ("cc -DTRIPS=7", "void a(void) { for (volatile int i = 0; i < TRIPS; i++); }"),
+        "src/b.cc": (
+            "c++ -O2 -DTRIPS=11",
+            'extern "C" void a(); int main() { for (volatile int i = 0; i < TRIPS; i++); a(); }',
+        ),
+        "tests/t.cc": ("c++", "int main() {}"),
+    }
+    entries = [
+        {"directory": str(shop.folder), "file": name, "command": f"{line} -c {name} -o {name}.o"}
+        for name, (line, text) in files.items()
+        if shop.write(name, text)
+    ]
+    shop.write("build/compile_commands.json", json.dumps(entries))
+    return lambda keys: shop.write("s.yaml", f"programs: {{p: {{{keys}, runs: [{{}}]}}}}")
+
+
+@pytest.mark.parametrize("choice", ["sources: [src/*]", "exclude: [tests/*.cc]"])
+def test_a_program_comes_from_a_compilation_database(shop, project, choice):
+    suite = project(f"compile_commands: build, {choice}")
+    assert {7, 11} <= set(built_and_run(shop.folder, suite, "p").counters("O0")[0])
+    before, database = (
+        open_suite(suite).build_stamp("p"),
+        shop.folder / "build/compile_commands.json",
+    )
+    database.write_text(database.read_text().replace("=7", "=8"))
+    assert open_suite(suite).build_stamp("p") != before
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ("compile_commands: src", "No such file.*CMAKE_EXPORT_COMPILE_COMMANDS"),
+        ("compile_commands: build, sources: [scr/*]", r"compiles no file of scr/\*"),
+        ("compile_commands: build, exclude: ['**']", "every file of .* is excluded"),
+        ("cflags: -DX", "'sources' is a required property"),
+    ],
+)
+def test_a_fault_in_naming_a_database_is_named(project, keys, message):
+    with pytest.raises(HotorderError, match=message):
+        open_suite(project(keys))

@@ -28,7 +28,7 @@ rule build_passes:
     input:
         levels=rules.build_levels.output.builds,
     output:
-        builds=directory(WORK / "builds/passes/{program}"),
+        builds=directory(WORK / "builds" / PARTS["passes"] / "{program}"),
     log:
         LOGS / "build_passes/{program}.log",
     priority: 1
@@ -39,3 +39,23 @@ rule build_passes:
         passes=SETTINGS.passes,
     script:
         "../scripts/build_passes.py"
+
+
+rule build_pipelines:
+    """Compile and instrument one program at each level of the user's own."""
+    input:
+        archives=archives,
+        levels=rules.build_levels.output.builds,
+    output:
+        builds=directory(WORK / "builds" / PARTS["pipelines"] / "{program}"),
+    log:
+        LOGS / "build_pipelines/{program}.log",
+    priority: 1
+    conda:
+        ENVIRONMENT
+    params:
+        code=code_of("build_pipelines"),
+        suite=location,
+        pipelines=SETTINGS.pipelines,
+    script:
+        "../scripts/build_pipelines.py"

@@ -7,6 +7,7 @@ from hotorder.core.errors import HotorderError
 from hotorder.experiment.code_digest import PACKAGE, code_digest
 from hotorder.experiment.dependencies import generation
 from hotorder.experiment.locks import JOB_PREFIX, take_folder
+from hotorder.experiment.named_runs import keep, name_for, require_same_choices, two_runs
 from hotorder.experiment.record import leave_record
 from hotorder.experiment.settings import FETCHED_CBENCH, Settings, llvm_in_use
 from hotorder.experiment.suites.manifest import ARCHIVES
@@ -51,9 +52,12 @@ PUBLISHED = {f"published_{f.stem}": f for f in sorted(ROOT.glob("config/publishe
 CAPTIONS = ROOT / "workflow/report"
 DRIVERS = RELEASES.with_name("releases")
 RECORDED = config["llm"]["recorded"] and Path(config["llm"]["recorded"]).expanduser()
-RESULTS = Path("results/{suite}")
-WORK = Path("results/{suite}/work")
-LOGS = Path("results/{suite}/logs")
+RESULTS = Path("results/{suite}", SETTINGS.run and f"runs/{SETTINGS.run}")
+# Builds, counts and estimates are shared by all runs with one LLVM.
+SHARED = Path("results/{suite}", SETTINGS.shared)
+WORK = SHARED / "work"
+LOGS = SHARED / "logs"
+PARTS = SETTINGS.parts
 BUILDS = str(WORK / "builds/{part}/{program}")
 # A param beside the learned predictor's model, since its replacement may have an older date.
 # A model that the workflow itself trains is left out, as it may change during the run.
@@ -65,24 +69,42 @@ wildcard_constraints:
     suite="[^/]+",
     program="[^/]+",
     heuristic="[^/]+",
-    part="levels|passes",
+    part="|".join(PARTS.values()),
 
 
 onstart:
     with one_line_errors():
         take_folder()
+        for suite in suites_of_run() if SETTINGS.run else []:
+            require_same_choices(results_of(suite), SETTINGS.choices(suite))
     announce()
 
 
 onsuccess:
     for suite in suites_of_run():
-        choices = SETTINGS.describe(suite) | {"language_model": LANGUAGE_MODELS.get(suite)}
-        leave_record(Path("results", suite), choices)
+        record_run(suite)
     conclude()
 
 
 def suites_of_run():
     return sorted({job.wildcards.get("suite") for job in workflow.dag.jobs} - {None})
+
+
+def results_of(suite):
+    return Path(str(RESULTS).format(suite=suite))
+
+
+def run_name(suite):
+    return SETTINGS.run or name_for(SETTINGS.choices(suite))
+
+
+def record_run(suite):
+    """Say what made the results, and keep a copy of those of a run that the user gave no name."""
+    outputs = [Path(file) for job in workflow.dag.jobs for file in job.output]
+    kept = not SETTINGS.run and keep(outputs, results_of(suite), run_name(suite))
+    about = SETTINGS.describe(suite) | {"language_model": LANGUAGE_MODELS.get(suite)}
+    for folder in filter(None, [results_of(suite), kept]):
+        leave_record(folder, about | {"run": run_name(suite)})
 
 
 def code_of(script, *heuristics):
@@ -168,4 +190,4 @@ def tables_of(suite):
 
 
 def notebooks_of(suite):
-    return expand(rules.run_notebook.output, suite=suite, name=NOTEBOOKS)
+    return expand(rules.run_notebook.output, suite=suite, name=list(NOTEBOOKS))

@@ -21,14 +21,14 @@ rule estimate:
 rule estimate_learned:
     """The same for the learned predictor, which also has a model."""
     input:
-        builds=builds_of("levels"),
-        counts=WORK / "counts/levels/{program}",
+        builds=builds_of(),
+        counts=WORK / "counts/{part}/{program}",
         model=SETTINGS.model,
     output:
-        estimates=WORK / "estimates/levels/learned/{program}.npz",
-        timing=WORK / "estimates/levels/learned/{program}.csv",
+        estimates=WORK / "estimates/{part}/learned/{program}.npz",
+        timing=WORK / "estimates/{part}/learned/{program}.csv",
     log:
-        LOGS / "estimate/levels/learned/{program}.log",
+        LOGS / "estimate/{part}/learned/{program}.log",
     conda:
         ENVIRONMENT
     params:

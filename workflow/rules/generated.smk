@@ -46,7 +46,7 @@ rule generated_report:
 rule shrink_projections:
     """Reduce the programs that `project` does worst on."""
     input:
-        programs="results/generated/seeds.csv",
+        programs=results_of("generated") / "seeds.csv",
     output:
         folder=directory("results/generated/failures/project"),
     log:
@@ -63,7 +63,7 @@ rule shrink_projections:
 rule shrink_refreshes:
     """Reduce the programs that `refresh` does worst on."""
     input:
-        programs="results/generated/seeds.csv",
+        programs=results_of("generated") / "seeds.csv",
         model=SETTINGS.model,
     output:
         folder=directory("results/generated/failures/refresh"),

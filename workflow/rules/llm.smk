@@ -12,7 +12,7 @@ rule llm:
         counts=for_programs(WORK / "counts/levels/{program}"),
     output:
         # The cache is no output: Snakemake deletes those.
-        estimates=directory(WORK / "llm"),
+        estimates=directory(RESULTS / "work/llm"),
         answers=RESULTS / "llm_answers.csv",
     log:
         LOGS / "llm.log",

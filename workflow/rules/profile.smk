@@ -43,10 +43,10 @@ rule some_program:
 rule profile_passes:
     """Run the builds of the single passes on the training input."""
     input:
-        builds=builds_of("passes"),
+        builds=builds_of(PARTS["passes"]),
         levels=rules.profile_levels.output.counts,
     output:
-        counts=directory(WORK / "counts/passes/{program}"),
+        counts=directory(WORK / "counts" / PARTS["passes"] / "{program}"),
     log:
         LOGS / "profile_passes/{program}.log",
     priority: 1
@@ -58,3 +58,26 @@ rule profile_passes:
         limits=config["limits"],
     script:
         "../scripts/profile_passes.py"
+
+
+rule profile_pipelines:
+    """Run the levels of the user's own on each input."""
+    input:
+        archives=archives,
+        builds=builds_of(PARTS["pipelines"]),
+        levels=rules.profile_levels.output.counts,
+    output:
+        counts=directory(WORK / "counts" / PARTS["pipelines"] / "{program}"),
+    log:
+        LOGS / "profile_pipelines/{program}.log",
+    priority: 1
+    conda:
+        ENVIRONMENT
+    resources:
+        runtime=120,
+    params:
+        code=code_of("profile_pipelines"),
+        suite=location,
+        limits=config["limits"],
+    script:
+        "../scripts/profile_pipelines.py"

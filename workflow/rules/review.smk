@@ -1,4 +1,5 @@
-NOTEBOOKS = ["results", "one_function"]
+# Each notebook, and the folder that it reads.
+NOTEBOOKS = {"results": RESULTS, "one_function": SHARED}
 
 
 rule claims:
@@ -53,6 +54,6 @@ rule run_notebook:
     params:
         code=code_of("run_notebook"),
         imports=lambda wildcards: code_digest(ROOT / f"notebooks/{wildcards.name}.ipynb"),
-        results=lambda wildcards: f"results/{wildcards.suite}",
+        results=lambda wildcards: str(NOTEBOOKS[wildcards.name]).format(**wildcards),
     script:
         "../scripts/run_notebook.py"

@@ -1,4 +1,4 @@
-HEURISTICS = {"levels": SETTINGS.predictors + SETTINGS.projectors, "passes": SETTINGS.projectors}
+HEURISTICS = SETTINGS.heuristics_by_part
 
 
 rule score:
@@ -15,7 +15,7 @@ rule score:
         ),
     output:
         rows=RESULTS / "rows/{part}/{program}.parquet",
-        sums=WORK / "sums/{part}/{program}.csv",
+        sums=RESULTS / "work/sums/{part}/{program}.csv",
     log:
         LOGS / "score/{part}/{program}.log",
     conda:
@@ -32,8 +32,9 @@ rule summarize:
     input:
         rules.some_program.output,
         counts=for_programs(WORK / "counts/levels/{program}"),
-        pass_counts=for_programs(WORK / "counts/passes/{program}"),
-        sums=for_programs([WORK / f"sums/{part}/{{program}}.csv" for part in HEURISTICS]),
+        pass_counts=for_programs(rules.profile_passes.output.counts),
+        own_counts=for_programs(rules.profile_pipelines.output.counts if SETTINGS.pipelines else []),
+        sums=for_programs([RESULTS / f"work/sums/{part}/{{program}}.csv" for part in HEURISTICS]),
         sizes=for_programs(rules.baseline.output.sizes),
         timings=for_programs(
             [WORK / f"estimates/levels/{name}/{{program}}.csv" for name in HEURISTICS["levels"]]

@@ -5,6 +5,7 @@ additionalProperties: false
 $defs:
   path: {type: [string, "null"]}
   names: {type: array, items: {type: string}}
+  run: {type: [string, integer], pattern: "^\\w[\\w.+-]*$"}
   # Within a section, `--config` passes numbers as text.
   count: {type: [integer, string], minimum: 0, pattern: "^[0-9]+$"}
   positive: {type: [integer, string], minimum: 1, pattern: "^[1-9][0-9]*$"}
@@ -17,6 +18,12 @@ properties:
   programs: {$ref: "#/$defs/names"}
   heuristics: {$ref: "#/$defs/names"}
   passes: {$ref: "#/$defs/names"}
+  pipelines:
+    type: [object, "null"]
+    propertyNames: {type: string, pattern: "^[A-Za-z][\\w.+-]*$"}
+    additionalProperties: {type: string, minLength: 1}
+  run: {anyOf: [{$ref: "#/$defs/run"}, {type: "null"}]}
+  compare: {type: array, items: {$ref: "#/$defs/run"}}
   llm:
     type: object
     additionalProperties: false

@@ -8,6 +8,7 @@ from hotorder.project import PROJECTORS
 with job(snakemake) as (inputs, outputs):
     builds, counts = Builds.load(inputs["builds"]), Counts.load(inputs["counts"])
     heuristic = snakemake.wildcards.heuristic
-    cells = prediction_cells if heuristic in PREDICTORS else projection_cells
-    found = estimate((PREDICTORS | PROJECTORS)[heuristic], cells(counts.digests), builds, counts)
+    kind = prediction_cells if heuristic in PREDICTORS else projection_cells
+    cells = kind(counts.digests, counts.levels)
+    found = estimate((PREDICTORS | PROJECTORS)[heuristic], cells, builds, counts)
     save(heuristic, found, outputs["estimates"], outputs["timing"])

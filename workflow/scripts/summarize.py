@@ -4,7 +4,7 @@ from hotorder.experiment.program_sets import by_program_set
 from hotorder.experiment.stages import summarize
 
 with job(snakemake) as (inputs, outputs):
-    programs = summarize.statuses(inputs["counts"], inputs["pass_counts"])
+    programs = summarize.statuses(inputs["counts"], inputs["pass_counts"], inputs["own_counts"])
     sums, levels = by_program(inputs["sums"]), by_program(inputs["sizes"])
     families = sums["program"].map(snakemake.params.families)
     sets = by_program_set(sums, snakemake.wildcards.suite, inputs["published_programs"])

@@ -7,12 +7,12 @@ import sys
 from collections.abc import Sequence
 
 import hotorder
-from hotorder.cli import explain, pipeline, profiles, refresh, workflow
+from hotorder.cli import explain, pipeline, profiles, refresh, workflow, worst
 from hotorder.cli.parsing import Handler, Parser, protect_inputs, split_arguments
 from hotorder.core.errors import HotorderError
 from hotorder.core.signals import handling
 
-GROUPS = (pipeline, profiles, explain, refresh, workflow)
+GROUPS = (pipeline, profiles, explain, refresh, workflow, worst)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

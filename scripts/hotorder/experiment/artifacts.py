@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from hotorder.core import profile_file
 from hotorder.core.cfg import Graph
 from hotorder.core.profile import Profiles, Scope, align
+from hotorder.llvm.build import LEVELS
 from hotorder.llvm.layout import to_arrays, to_profiles
 
 
@@ -47,6 +48,8 @@ class Builds(IndexedFolder):
     counter_bytes: dict[str, int] = field(default_factory=dict)
     ldflags: list[str] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    """The files and libraries that were left out, and why."""
 
     def bitcode(self, build: str) -> Path:
         return self.folder / f"{self.digests[build]}.bc"
@@ -66,8 +69,10 @@ class Counts(IndexedFolder):
     inputs: list[int] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """What was left out, and why."""
-    expected: dict[str, str] = field(default_factory=dict)
-    """The digest of each output of the training input at O0."""
+    expected: list[dict[str, str]] = field(default_factory=list)
+    """For each input, the digest of each output at O0."""
+    levels: list[str] = field(default_factory=lambda: list(LEVELS))
+    """The builds that are targets of prediction, and of projection from the thesis's levels."""
 
     def store(self, build: str, digest: str, rows: Sequence[NDArray[np.int64]]) -> None:
         if digest not in self.digests.values():

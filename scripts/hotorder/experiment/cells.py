@@ -13,15 +13,15 @@ def before(name: str) -> str:
     return f"before {name}"
 
 
-def prediction_cells(builds: Collection[str]) -> list[Cell]:
-    return [Cell("", level) for level in LEVELS if level in builds]
+def prediction_cells(builds: Collection[str], levels: Collection[str] = LEVELS) -> list[Cell]:
+    return [Cell("", level) for level in levels if level in builds]
 
 
-def projection_cells(builds: Collection[str]) -> list[Cell]:
-    """From each of the thesis's levels to each level, and across each single pass."""
-    levels = [Cell(old, new) for old in THESIS_LEVELS for new in LEVELS]
-    passes = [Cell(before(name), name) for name in builds]
-    return [cell for cell in levels + passes if cell.reference in builds and cell.target in builds]
+def projection_cells(builds: Collection[str], levels: Collection[str] = LEVELS) -> list[Cell]:
+    """From each of the thesis's levels to each of `levels`, and across each single pass."""
+    cells = [Cell(old, new) for old in THESIS_LEVELS for new in levels]
+    cells += [Cell(before(name), name) for name in builds]
+    return [cell for cell in cells if cell.reference in builds and cell.target in builds]
 
 
 def reported(cell: Cell) -> Cell:

@@ -13,6 +13,7 @@ from hotorder.experiment.code_digest import PACKAGE
 from hotorder.llvm import tools
 
 FORMAT = 1
+RECORD = "record.json"
 RESULTS = ("*.csv", "tables/*", "figures/*")
 
 
@@ -29,9 +30,13 @@ def leave_record(folder: Path, experiment: dict[str, Any]) -> None:
         **experiment,
         "packages": dict(sorted(packages.items())),
     }
-    write_text(folder / "record.json", json.dumps(record, indent=1) + "\n")
+    write_text(folder / RECORD, json.dumps(record, indent=1) + "\n")
     results = [file for pattern in RESULTS for file in folder.glob(pattern) if file.is_file()]
     write_text(folder / "SHA256SUMS", _sums(folder, results))
+
+
+def read_record(folder: Path) -> dict[str, Any]:
+    return dict(json.loads((folder / RECORD).read_bytes()))
 
 
 def _sums(folder: Path, files: Iterable[Path]) -> str:

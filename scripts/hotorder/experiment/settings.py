@@ -1,16 +1,21 @@
 """What the Snakefile asks before any job runs: which suite, programs and heuristics to use."""
 
+import os
 import re
+import shlex
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from hotorder.core.errors import HotorderError
 from hotorder.experiment.dependencies import portable
+from hotorder.experiment.named_runs import DEFAULT, Choices, tagged
 from hotorder.experiment.suites import open_suite
 from hotorder.experiment.suites.program import Suite
 from hotorder.experiment.yaml_files import check, read_yaml
+from hotorder.llm.options import model_name
 from hotorder.llvm import tools
+from hotorder.llvm.build import LEVELS, is_pipeline
 from hotorder.predict import PREDICTORS, SHIPPED_MODEL
 from hotorder.project import PROJECTORS
 
@@ -43,11 +48,45 @@ class Settings:
         heuristics = _chosen("heuristics", config["heuristics"], [*PREDICTORS, *PROJECTORS])
         self.predictors = [name for name in heuristics if name in PREDICTORS]
         self.projectors = [name for name in heuristics if name in PROJECTORS]
-        passes = read_yaml(root / "config/passes.yaml")
-        self.passes = {
-            name: passes[name] for name in _chosen("passes", config["passes"], [*passes])
-        }
         tools.require("clang", "opt", "llvm-link")
+        self.passes = _passes(config["passes"], read_yaml(root / "config/passes.yaml"))
+        self.pipelines = _pipelines(config["pipelines"] or {}, [*LEVELS, *self.passes])
+        self.run = str(config["run"] or "")
+        if self.run == DEFAULT:
+            raise HotorderError(f"config: run: the name {DEFAULT} is kept for the default settings")
+        self._default_limits = read_yaml(root / "config/config.yaml")["limits"]
+
+    @property
+    def shared(self) -> str:
+        """The folder, within a suite's, of the builds and counts that all runs of an LLVM share."""
+        return "." if tools.version() == THESIS_LLVM else f"llvm-{tools.version()}"
+
+    @property
+    def parts(self) -> dict[str, str]:
+        """For each kind of build, its folder. Each list of passes or pipelines has its own."""
+        passes = tagged("passes", self.passes) if self._config["passes"] else "passes"
+        return {"levels": "levels", "passes": passes, "pipelines": tagged("own", self.pipelines)}
+
+    @property
+    def heuristics_by_part(self) -> dict[str, list[str]]:
+        """The folders of builds that are scored, and with what. A pass has no predictor's cell."""
+        every = self.predictors + self.projectors
+        own = {self.parts["pipelines"]: every} if self.pipelines else {}
+        return {"levels": every, self.parts["passes"]: self.projectors, **own}
+
+    def choices(self, suite: str) -> Choices:
+        model = self._config["learned_model"]
+        given = {
+            "llvm": tools.version() != THESIS_LLVM and tools.version(),
+            "programs": sorted({*self._selected(suite)}),
+            "heuristics": sorted({*self._config["heuristics"]}),
+            "passes": sorted({*self._config["passes"]}),
+            "pipelines": self.pipelines,
+            "learned_model": model and str(self.model),
+            "llm": suite == self.suite and model_name(self._config["llm"]),
+            "limits": self.limits != self._default_limits and self.limits,
+        }
+        return {key: value for key, value in given.items() if value}
 
     def location(self, suite: str) -> str:
         return portable(self._locations[suite])
@@ -67,7 +106,7 @@ class Settings:
     def describe(self, suite: str) -> dict[str, Any]:
         """The choices and the checksums behind a suite's results, with no path of this machine."""
         if suite not in self._locations:
-            return {}
+            return {"choices": self.choices(suite)}
         programs = {
             program: {
                 "sources_sha1": self.build_stamp(suite, program),
@@ -78,6 +117,9 @@ class Settings:
         }
         return {
             "suite": suite,
+            "choices": self.choices(suite),
+            "shared": self.shared,
+            "parts": list(self.heuristics_by_part),
             "heuristics": self.predictors + self.projectors,
             "passes": list(self.passes),
             "limits": self.limits,
@@ -119,6 +161,39 @@ def llvm_in_use() -> str:
     said = f"LLVM is {tools.version()}, in {tools.locate('clang').parent}"
     caveat = f"; the published and reference figures are of {THESIS_LLVM}, and will differ"
     return said if tools.version() == THESIS_LLVM else said + caveat
+
+
+def _passes(names: list[str], listed: dict[str, list[str]]) -> dict[str, list[str]]:
+    """Those of config/passes.yaml, and any other that is named and that `opt` has."""
+    others = [name for name in names if name not in listed]
+    for name in others:
+        if not re.fullmatch(r"[\w-]+", name) or _refusal(name):
+            raise HotorderError(
+                f"config: passes: {name!r} is not one of opt's passes, nor in config/passes.yaml"
+            )
+    chosen = {name: steps for name, steps in listed.items() if name in names or not names}
+    return chosen | {name: [name] for name in sorted(others)}
+
+
+def _pipelines(pipelines: dict[str, str], taken: list[str]) -> dict[str, str]:
+    for name, level in pipelines.items():
+        if why := "a level or a pass has that name" if name in taken else _refusal(level):
+            raise HotorderError(f"config: pipelines: {name}: {why}")
+    return pipelines
+
+
+def _refusal(level: str) -> str:
+    """What LLVM has against a pipeline or a line of flags, when it is tried on an empty file."""
+    try:
+        if level in LEVELS:
+            return f"{level} is a level already"
+        if is_pipeline(level):
+            tools.run("opt", f"-passes=module({level})", "-disable-output", os.devnull)
+        else:
+            tools.run("clang", *shlex.split(level), "-fsyntax-only", "-xc", os.devnull)
+    except (HotorderError, ValueError) as error:
+        return str(error)
+    return ""
 
 
 def _chosen(key: str, names: list[str], known: list[str]) -> list[str]:

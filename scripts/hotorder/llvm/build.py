@@ -1,6 +1,7 @@
 """From sources to bitcode by the thesis's recipe. docs/protocol.md gives it step by step."""
 
 import re
+import shlex
 import tempfile
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -42,13 +43,18 @@ CANONICAL = ("loop-simplify", "break-crit-edges")
 def link(
     commands: Sequence[Command], level: str, passes: Sequence[str], output: Path, jobs: int = 1
 ) -> None:
-    """Compile each command at `level`, link the results and run `passes` on the whole."""
+    """Compile each command at `level`, link the results and run `passes` on the whole.
+
+    A level is a key of `LEVELS`, a line of clang's flags, or a pipeline for `opt`.
+    """
     commands = [at_level(command, level) for command in commands]
     with tempfile.TemporaryDirectory(prefix="hotorder-") as folder:
         modules = Modules(commands, [], Path(folder))
 
         def compile_to(part: Path, command: Command) -> tuple[Path, Path]:
             clang.run(modules.resolved(command), "-c", "-emit-llvm", "-o", str(part))
+            if is_pipeline(level):
+                optimize(part, [level], part)
             return command.source, part
 
         parts = (Path(folder, f"{number}.bc") for number in range(len(commands)))
@@ -65,7 +71,18 @@ def at_level(command: Command, level: str) -> Command:
         option = [word, *islice(words, word.startswith("-X"))]
         own += [] if _OURS_TO_SET.match(option[-1]) else option
     headers = ["-idirafter", str(tools.library_folder().parent / "include")]
-    return command._replace(flags=(*OLD_C, *own, *LEVELS[level], *LINE_TABLES, "-w", *headers))
+    return command._replace(flags=(*OLD_C, *own, *_flags(level), *LINE_TABLES, "-w", *headers))
+
+
+def is_pipeline(level: str) -> bool:
+    return level not in LEVELS and not level.startswith("-")
+
+
+def _flags(level: str) -> Sequence[str]:
+    """A level of the user's own starts from -O2, as at -O0 every function is marked `noinline`."""
+    if is_pipeline(level):
+        return "-O2", "-Xclang", "-disable-llvm-passes"
+    return LEVELS.get(level) or ("-O2", *shlex.split(level))
 
 
 def optimize(module: Path, passes: Sequence[str], output: Path) -> None:

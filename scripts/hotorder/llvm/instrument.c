@@ -125,9 +125,31 @@ static void start(void) {
 }
 __attribute__((used, section(".preinit_array"))) static void (*const at_start)(void) = start;
 
-/* A program linked with `--wrap=time --wrap=clock` finds that time stands still. */
-long __wrap_clock(void) { return 0; }
-long __wrap_time(long *now) { return now ? *now = 1000000000 : 1000000000; }
+/* A program that is linked with `--wrap` for these four reads a clock that advances by a
+   millisecond a reading. Each run then sees the same times, and a loop that waits for a change ends.
+   Each thread has its own, so that no reading depends on how threads interleave. */
+static __thread long milliseconds;
+#define EPOCH 1000000000
+
+long __wrap_clock(void) { return ++milliseconds * 1000; }
+
+long __wrap_time(long *copy) {
+  long now = EPOCH + ++milliseconds / 1000;
+  return copy ? *copy = now : now;
+}
+
+int __wrap_gettimeofday(long *now, int *zone) {
+  milliseconds++;
+  if (now) now[0] = EPOCH + milliseconds / 1000, now[1] = milliseconds % 1000 * 1000;
+  if (zone) zone[0] = zone[1] = 0;
+  return 0;
+}
+
+long __wrap_times(long *spent) {
+  long ticks = ++milliseconds / 10;
+  if (spent) spent[0] = ticks, spent[1] = spent[2] = spent[3] = 0;
+  return ticks;
+}
 
 /* Every function calls this on entry. */
 void *__hotorder_counters(void) { return started ? mine ?: acquire() : first_slot(); }

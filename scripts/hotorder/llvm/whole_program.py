@@ -20,10 +20,14 @@ def build_module(
     build.link(commands, level, [*build.NAMING, *build.CANONICAL], output, jobs)
 
 
+def commands_of(database: Path) -> list[Command]:
+    """Each names its source in full, so that line tables tell two files named `util.c` apart."""
+    return [command._replace(spelling="") for command in read_commands(database_in(database))]
+
+
 def _commands(path: Path, cflags: Sequence[str]) -> list[Command]:
     if database_in(path).suffix == ".json":
-        # Two folders may each compile a `util.c`, and the line tables must tell them apart.
-        return [command._replace(spelling="") for command in read_commands(database_in(path))]
+        return commands_of(path)
     path.stat()
     if path.suffix not in SOURCES and not any(flag.startswith("-x") for flag in cflags):
         raise HotorderError(f"{path} is neither a C or C++ source nor a compile_commands.json")

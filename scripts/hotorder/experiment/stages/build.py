@@ -9,14 +9,15 @@ from hotorder.experiment import dependencies
 from hotorder.experiment.artifacts import Builds, digest_of
 from hotorder.experiment.cells import before
 from hotorder.experiment.machine import fault_of_program
+from hotorder.experiment.stages.leave_out import buildable
 from hotorder.experiment.suites import open_suite
 from hotorder.experiment.suites.program import Recipe
 from hotorder.llvm import build, tools
 from hotorder.llvm.includes import files_read
 from hotorder.llvm.instrument import instrument
 
-STOPPED_CLOCK = "-Wl,--wrap=time,--wrap=clock"
-"""A program that reports its own speed would otherwise count differently each time."""
+STEADY_CLOCK = "-Wl,--wrap=time,--wrap=clock,--wrap=gettimeofday,--wrap=times"
+"""A program that reports its speed, or seeds itself from the time, would count anew each run."""
 UNOPTIMIZED = "unoptimized.bc"
 """O0 before its CFG is made canonical, which is where single passes start."""
 
@@ -34,7 +35,9 @@ def build_levels(suite: str, program: str, listing: str, generation: str, builds
         try:
             recipe = open_suite(suite).recipe(program, Path(scratch))
             dependencies.save(Path(listing), generation, _dependencies(recipe))
-            record.ldflags = [*recipe.ldflags, STOPPED_CLOCK]
+            if recipe.lenient:
+                recipe, record.notes = buildable(recipe)
+            record.ldflags = [*recipe.ldflags, STEADY_CLOCK]
             for level in build.LEVELS:
                 linked = builds / UNOPTIMIZED if level == "O0" else Path(scratch, "linked.bc")
                 build.link(recipe.commands, level, build.NAMING, linked)

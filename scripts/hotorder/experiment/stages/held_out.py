@@ -14,4 +14,4 @@ def held_out_cells(model: Path, builds: Builds, counts: Counts) -> list[Cell]:
     if "O0" in builds.digests and load(model).has_seen(read_module(builds.bitcode("O0"))):
         logging.warning("left out: every member of the model was trained on code of this program")
         return []
-    return prediction_cells(counts.digests)
+    return prediction_cells(counts.digests, counts.levels)

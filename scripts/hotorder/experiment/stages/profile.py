@@ -30,7 +30,8 @@ def profile_levels(
 ) -> None:
     """Run each level on each input. An input on which any level fails is left out of all."""
     built, record, cap = Builds.load(builds), Counts(counts), Limits(**limits)
-    record.notes = [f"does not build at {name}: {why}" for name, why in built.failures.items()]
+    failures = [f"does not build at {name}: {why}" for name, why in built.failures.items()]
+    record.notes = built.notes + failures
     try:
         runs = [] if built.failures else open_suite(suite).runs(program)
     except HotorderError as error:
@@ -45,13 +46,13 @@ def profile_levels(
             left_out[str(error)].append(str(run.number))
             continue
         record.inputs.append(run.number)
-        record.expected = record.expected or expected
+        record.expected.append(expected)
     record.notes += [f"input {', '.join(numbers)}: {why}" for why, numbers in left_out.items()]
     for name, digest in built.digests.items() if rows else ():
         record.store(name, digest, [row[digest] for row in rows])
     if rows:
         training = next(run for run in runs if run.number == record.inputs[0])
-        _add_contexts(built, record, training, record.expected, cap)
+        _add_contexts(built, record, training, record.expected[0], cap)
     record.save()
 
 
@@ -64,15 +65,16 @@ def profile_training(
     record.notes = [f"{name} does not build: {why}" for name, why in built.failures.items()]
     if profiled.inputs:
         run = next(r for r in open_suite(suite).runs(program) if r.number in record.inputs)
+        expected, cap = profiled.expected[0], Limits(**limits)
         known = {digest: profiled.counters(name)[0] for name, digest in profiled.digests.items()}
         for name, digest in built.digests.items():
             try:
                 if digest not in known:
-                    known[digest] = measure(built, name, run, profiled.expected, Limits(**limits))
+                    known[digest] = measure(built, name, run, expected, cap)
                 record.store(name, digest, [known[digest]])
             except HotorderError as error:
                 record.notes.append(f"left out: {error}")
-        _add_contexts(built, record, run, profiled.expected, Limits(**limits))
+        _add_contexts(built, record, run, expected, cap)
     record.save()
 
 

@@ -14,7 +14,6 @@ from hotorder.core.cfg import Module
 from hotorder.core.metrics import METRICS
 from hotorder.experiment.artifacts import Builds, Cell, Counts, Estimates, load_estimates
 from hotorder.experiment.cells import reported
-from hotorder.llvm.build import LEVELS
 from hotorder.llvm.read import read_module
 from hotorder.match.functions import counterparts
 
@@ -34,7 +33,7 @@ def score(
     tables, totals = [], list[pd.DataFrame]()
     for frame, runs in scored_rows(builds, counts, by_heuristic):
         tables.append(pyarrow.Table.from_pandas(frame, preserve_index=False))
-        totals += _sums(frame, runs)
+        totals += _sums(frame, runs, frame["target"].iloc[0] in counts.levels)
     table = (
         pyarrow.concat_tables(tables, promote_options="permissive") if tables else pyarrow.table({})
     )
@@ -134,16 +133,14 @@ def _score_function(
     return np.concatenate([metrics.score(names, truths, part) for part in parts])[which]
 
 
-def _sums(rows: pd.DataFrame, runs: pd.DataFrame) -> Iterator[pd.DataFrame]:
+def _sums(rows: pd.DataFrame, runs: pd.DataFrame, is_level: bool) -> Iterator[pd.DataFrame]:
     """Sums, not means, so that any set of programs can be pooled.
 
     `far_off` is of whole modules, so it is the same in each population that has it.
     """
     classic = rows["heuristic"] != "llm"
     populations = {"all": classic, "paired": classic & rows["paired"], "answered": rows["answered"]}
-    inputs = {"same": rows["training"]} | (
-        {"all": True} if rows["target"].iloc[0] in LEVELS else {}
-    )
+    inputs = {"same": rows["training"]} | ({"all": True} if is_level else {})
     for population, members in populations.items():
         for which, chosen in inputs.items():
             groups = rows[members & chosen].groupby(KEY, observed=True)

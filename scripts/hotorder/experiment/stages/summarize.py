@@ -13,12 +13,13 @@ from hotorder.experiment.stages.score import DIVISORS
 GROUP = ["heuristic", "reference", "target", "programs", "population", "inputs"]
 
 
-def statuses(levels: list[Path], passes: list[Path]) -> pd.DataFrame:
-    """programs.csv, from each program's two folders of counts."""
+def statuses(*parts: list[Path]) -> pd.DataFrame:
+    """programs.csv, from each program's folders of counts. Those of the levels come first."""
     rows = []
-    for counts, more in zip(map(Counts.load, levels), map(Counts.load, passes), strict=True):
+    for folders in zip(*filter(None, parts), strict=True):
+        counts, *more = map(Counts.load, folders)
         status = "ok" if counts.inputs else "excluded"
-        reason = "; ".join(counts.notes + more.notes)
+        reason = "; ".join(note for each in (counts, *more) for note in each.notes)
         rows.append((counts.folder.name, status, reason, len(counts.inputs)))
     return pd.DataFrame(rows, columns=["program", "status", "reason", "inputs"])
 

@@ -73,7 +73,7 @@ class CBench:
                 sources = sorted(word for word in words if word.endswith(".c"))
                 flags = tuple(word for word in words if word not in sources)
                 commands += [Command(folder, Path(source), flags) for source in sources]
-        return Recipe(commands, ldflags, self._sources(program))
+        return Recipe(commands, ldflags, self._sources(program), lenient=True)
 
     def runs(self, program: str) -> list[Run]:
         folder = self._sources(program)

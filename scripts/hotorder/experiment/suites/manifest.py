@@ -12,6 +12,7 @@ from hotorder.experiment.suites import command_line
 from hotorder.experiment.suites.program import CODE, Recipe, Run, stamp
 from hotorder.experiment.yaml_files import read_yaml
 from hotorder.llvm.compile_commands import Command
+from hotorder.llvm.whole_program import commands_of
 
 SCHEMA = Path(__file__).with_name("manifest.schema.yaml")
 ARCHIVES = Path("resources/archives")
@@ -34,6 +35,7 @@ class Manifest:
         }
         self.programs = list(self._programs)
         self.selection = []
+        self._databases: dict[str, list[Command]] = {}
         for program in self.programs:
             if unknown := self._archive_keys(program) - self._archives.keys():
                 raise HotorderError(f"{path}: {program} uses {min(unknown)}, which is no archive")
@@ -49,6 +51,8 @@ class Manifest:
                     _command(line := group.get("args", ""))
             except ValueError as error:
                 raise HotorderError(f"{path}: {program}: {line!r}: {error}") from None
+            if "compile_commands" in entry:
+                self._databases[program] = self._read_database(program)
         if not self.selection:
             raise HotorderError(f"{path}: every program has `default: false`")
 
@@ -60,6 +64,9 @@ class Manifest:
 
     def build_stamp(self, program: str) -> str:
         entry = self._programs[program]
+        if commands := self._databases.get(program):  # headers are among the `dependencies`
+            flags = commands, [entry.get(key) for key in BUILD_KEYS]
+            return stamp(flags, (command.source for command in commands))
         sources = self._local(entry["sources"])
         folders = {source.parent for source in sources} | {*self._local(entry.get("include", []))}
         description = [entry.get(key) for key in BUILD_KEYS], self.archives(program)
@@ -71,7 +78,6 @@ class Manifest:
 
     def recipe(self, program: str, scratch: Path) -> Recipe:
         entry = self._programs[program]
-        excluded = self._expand(entry.get("exclude", []))
         # Paths reach the IR through __FILE__ and line tables; these keep it the same anywhere.
         places = {".": self._folder} | {key[1:]: p.absolute() for key, p in self._archives.items()}
         flags = [
@@ -79,11 +85,8 @@ class Manifest:
             *(f"-I{folder}" for folder in self._expand(entry.get("include", []))),
             *_words(entry.get("cflags", [])),
         ]
-        sources = [path for path in self._expand(entry["sources"]) if path not in excluded]
-        commands = [
-            Command(self._folder, source, tuple(flags)) for source in dict.fromkeys(sources)
-        ]
-        return Recipe(commands, _words(entry.get("ldflags", [])))
+        commands = self._databases.get(program) or self._plain_commands(program)
+        return Recipe([c.with_flags(*flags) for c in commands], _words(entry.get("ldflags", [])))
 
     def runs(self, program: str) -> list[Run]:
         entry = self._programs[program]
@@ -106,9 +109,37 @@ class Manifest:
                 )
         return runs
 
+    def _plain_commands(self, program: str) -> list[Command]:
+        entry = self._programs[program]
+        excluded = self._expand(entry.get("exclude", []))
+        sources = [path for path in self._expand(entry["sources"]) if path not in excluded]
+        return [Command(self._folder, source) for source in dict.fromkeys(sources)]
+
+    def _read_database(self, program: str) -> list[Command]:
+        """Its entries for the files of `sources`, by default all, less those of `exclude`."""
+        entry = self._programs[program]
+        database = self._folder / Path(entry["compile_commands"]).expanduser()
+        try:
+            commands = commands_of(database)
+        except OSError as error:
+            raise HotorderError(
+                f"{program}: {error.filename}: {error.strerror}; CMake writes a "
+                "compile_commands.json if it is given -DCMAKE_EXPORT_COMPILE_COMMANDS=ON"
+            ) from None
+        listed = {command.source.resolve() for command in commands}
+        chosen = set() if "sources" in entry else listed
+        for pattern in entry.get("sources", []):
+            if not (files := listed & {path.resolve() for path in self._expand([pattern])}):
+                raise HotorderError(f"{program}: {database} compiles no file of {pattern}")
+            chosen |= files
+        chosen -= {path.resolve() for path in self._expand(entry.get("exclude", []))}
+        if not chosen:
+            raise HotorderError(f"{program}: every file of {database} is excluded")
+        return [command for command in commands if command.source.resolve() in chosen]
+
     def _archive_keys(self, program: str) -> set[str]:
         entry = self._programs[program]
-        patterns = [*entry["sources"], *entry.get("exclude", []), *entry.get("include", [])]
+        patterns = [p for key in ("sources", "exclude", "include") for p in entry.get(key, [])]
         return {p.partition("/")[0] for p in patterns + _run_patterns(entry) if p.startswith("@")}
 
     def _local(self, patterns: Iterable[str]) -> list[Path]:

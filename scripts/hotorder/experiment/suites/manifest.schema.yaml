@@ -25,10 +25,13 @@ properties:
     additionalProperties:
       type: object
       additionalProperties: false
-      required: [sources, runs]
+      required: [runs]
+      if: {not: {required: [compile_commands]}}
+      then: {required: [sources]}
       properties:
         family: {type: string}
         default: {type: string}
+        compile_commands: {type: string, minLength: 1}
         sources: {$ref: "#/$defs/paths", minItems: 1}
         exclude: {$ref: "#/$defs/paths"}
         include: {$ref: "#/$defs/paths"}

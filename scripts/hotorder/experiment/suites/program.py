@@ -16,6 +16,8 @@ class Recipe(NamedTuple):
     ldflags: Sequence[str]
     copy_of: Path | None = None
     """The user's folder, if the commands run in a scratch copy of it."""
+    lenient: bool = False
+    """Whether to leave out a file that does not compile and a library that is not there."""
 
     def original(self, file: Path) -> Path:
         if self.copy_of and file.is_relative_to(scratch := self.commands[0].folder):
