@@ -21,8 +21,9 @@ def conclude():
 
     made = {Path(file) for job in workflow.dag.jobs for file in job.output}
     for suite in suites_of_run():
-        folder = Path(str(RESULTS).format(suite=suite))
+        folder = results_of(suite)
         lines = headlines(suite, folder, made, PUBLISHED["published_programs"])
-        logger.info("\n".join([*lines, f"hotorder: done; the suite is {suite}, see {folder}/"]))
+        done = f"hotorder: done; the suite is {suite}, see {folder}/ (the run {run_name(suite)})"
+        logger.info("\n".join([*lines, done]))
     targets = {str(file) for job in workflow.dag.targetjobs for file in job.output or job.input}
     last_run.remember(GIVEN_CONFIG, targets)
