@@ -7,6 +7,7 @@ rule claims:
     input:
         **SUMMARY,
         **PUBLISHED,
+        rows=for_programs([RESULTS / f"rows/{part}/{{program}}.parquet" for part in HEURISTICS]),
     output:
         **table_files("claims", "Claims"),
     log:

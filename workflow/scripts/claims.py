@@ -4,5 +4,4 @@ from hotorder.report.results import Results
 
 with job(snakemake) as (inputs, outputs):
     results = Results(snakemake.wildcards.suite, inputs, snakemake.params.model)
-    table = claims.table(results, snakemake.params.replayed)
-    table.write(results.suite, outputs)
+    claims.table(results, inputs["rows"], snakemake.params.replayed).write(results.suite, outputs)

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from hotorder.report import intervals
-from hotorder.report.results import METHODS, ORDERINGS, Results, label
+from hotorder.report.results import METHODS, ORDERINGS, Results, label, shown
 from hotorder.report.table import Table
 
 NOTE = (
@@ -14,7 +14,8 @@ SECTIONS = ["programs", "metric", "against"]
 
 
 def table(results: Results) -> Table:
-    sums = results.in_sets(results.read("sums").query("population == 'paired' and inputs == 'all'"))
+    sums = results.in_sets(shown(results.read("sums")))
+    sums = sums.query("population == 'paired' and inputs == 'all'")
     frame = pd.DataFrame(
         {"programs": programs, "metric": metric, **row}
         for programs, chosen in sums.groupby("programs", sort=False)

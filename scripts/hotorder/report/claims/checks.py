@@ -1,21 +1,21 @@
-"""The kinds of claim. A check gives a row a cell, with `published`, `ours` and `margin`.
+"""What a claim is about, and how far it may be off.
 
-The margin says how well the claim holds in our run. It is negative where the claim fails, and NaN
-where the run did not measure the cell.
+`Cells` gives a row a cell, with the `published` value, that of the `rerun` of the authors'
+artifact, and `ours`. A value that was not measured is NaN.
 """
 
 from collections.abc import Callable
+from math import inf
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from hotorder.report import intervals
 from hotorder.report.claims.cells import BY_PROGRAM, ThesisCells
 
-VALUES = ["published", "ours"]
+VALUES = ["published", "rerun", "ours"]
 LEAST = 1e-6
-"""A tie is no lead."""
+"""A tie is not above."""
 
 type Cells = Callable[[ThesisCells], pd.DataFrame]
 type Subject = tuple[str, str]
@@ -23,8 +23,29 @@ type Subject = tuple[str, str]
 
 
 class Check(NamedTuple):
-    tolerance: str
+    """Each value is to lie within the bounds that the thesis states, and near an expected one."""
+
     cells: Cells
+    within: float = inf
+    percent: bool = False
+    """Whether `within` is a percentage of the expected value."""
+    above: float = -inf
+    at_most: float = inf
+
+    @property
+    def tolerance(self) -> str:
+        parts = {
+            f"above {self.above}": self.above,
+            f"at most {self.at_most}": self.at_most,
+            f"±{self.within}{'%' * self.percent}": self.within,
+        }
+        return ", ".join(text for text, number in parts.items() if abs(number) < inf)
+
+    def margin(self, value: pd.Series, expected: pd.Series) -> pd.Series:
+        """How well the check holds in each cell. It is negative where it fails."""
+        gap = (value - expected).abs() * (100 / expected.abs() if self.percent else 1)
+        margins = [value - self.above - LEAST, self.at_most - value, self.within - gap]
+        return pd.concat(margins, axis=1).min(axis=1, skipna=False)
 
 
 def values(source: str, subject: str, where: str = "") -> Cells:
@@ -37,40 +58,18 @@ def values(source: str, subject: str, where: str = "") -> Cells:
     return chosen
 
 
-def bounded(cells: Cells, tolerance: str, margin: Callable[[pd.DataFrame], pd.Series]) -> Check:
-    return Check(tolerance, lambda run: cells(run).assign(margin=margin))
+def functions(source: str, heuristic: str, stated: int) -> Cells:
+    """How many functions each cell rests on, where the thesis has `stated` one number for all."""
+
+    def counted(run: ThesisCells) -> pd.DataFrame:
+        rerun = run.cells(source, heuristic)["rerun_functions"]
+        ours = run.sums(source, heuristic).groupby("cell")["functions"].sum()
+        return rerun.to_frame("rerun").assign(published=stated, ours=ours)
+
+    return counted
 
 
-def near(cells: Cells, points: float) -> Check:
-    return bounded(cells, f"±{points}", lambda c: points - abs(c.ours - c.published))
-
-
-def near_rerun(cells: Cells, points: float) -> Check:
-    tolerance = f"±{points} of the rerun"
-    return bounded(cells, tolerance, lambda c: points - abs(c.ours - c.artifact_rerun))
-
-
-def no_worse(cells: Cells, points: float) -> Check:
-    return bounded(cells, f"at most {points} below", lambda c: points + c.ours - c.published)
-
-
-def no_slower(cells: Cells, factor: float) -> Check:
-    return bounded(cells, f"at most {factor} times", lambda c: factor - c.ours / c.published)
-
-
-def between(cells: Cells, low: float, high: float) -> Check:
-    return bounded(cells, f"{low} to {high}", lambda c: np.minimum(c.ours - low, high - c.ours))
-
-
-def at_most(cells: Cells, high: float) -> Check:
-    return bounded(cells, f"at most {high}", lambda c: high - c.ours)
-
-
-def above(cells: Cells, low: float) -> Check:
-    return bounded(cells, f"above {low}", lambda c: c.ours - low - LEAST)
-
-
-def ahead(first: Subject, second: Subject, where: str = "", pooled: bool = False) -> Check:
+def lead(first: Subject, second: Subject, where: str = "", pooled: bool = False) -> Cells:
     """The lead of `first` in each cell, or over all cells if `pooled`, with its interval."""
 
     def leads(run: ThesisCells) -> pd.DataFrame:
@@ -87,7 +86,7 @@ def ahead(first: Subject, second: Subject, where: str = "", pooled: bool = False
         ]
         return cells.assign(low=[f.low for f in found], high=[f.high for f in found])
 
-    return above(leads, 0)
+    return leads
 
 
 def ratio(first: Subject, second: Subject) -> Cells:
