@@ -24,6 +24,12 @@ def test_the_steps_lead_from_the_artifacts_heuristic_to_ours(whole, projector):
     assert table["share of thesis"].sum() == pytest.approx(100, abs=0.05)
 
 
+def test_the_differences_leave_the_unrepaired_rows_to_the_steps(whole):
+    shown = set(read_csv(whole / "results/tiny/tables/differences.csv")["heuristic"])
+    assert {"hash", "hash-artifact", "histogram-artifact", "wu-larus"} <= shown
+    assert not [name for name in shown if "unrepaired" in name]
+
+
 @pytest.mark.parametrize(
     ("selected", "shown"),
     [(["provenance"], []), (["hash-artifact"], ["hash"]), (["histogram"], ["histogram"])],

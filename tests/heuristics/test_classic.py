@@ -1,5 +1,8 @@
 """The thesis's running example, arith_prog_sum, through its classic heuristics."""
 
+from functools import partial
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -7,6 +10,7 @@ from hotorder import api
 from hotorder.core.cfg import Detail
 from hotorder.llvm.read import read_module
 from hotorder.match import hash, histogram, histogram_artifact
+from hotorder.project.steps import in_turn
 from support import named
 
 ORIGINAL = """define i64 @sum(i64 %a, i64 %d, i64 %n) {
@@ -74,6 +78,13 @@ def test_example_4_2_histograms_keep_the_loop_inside_the_rotated_loop(shop):
     assert matching["bb0"] == "bb1"
     assert {"bb2", "bb3"} <= {matching[block] for block in ("bb1", "bb2", "bb3")}
     assert len(set(matching.values())) == 5  # Example 4.3: the block left over is matched too
+
+
+def test_example_4_2_needs_the_closest_pair_first(shop):
+    """It matches bb3 with bb3. By Algorithm 6 to the letter, bb2 takes that block first."""
+    literal = SimpleNamespace(match=partial(histogram.match, rules=histogram.Rules(pairs=in_turn)))
+    assert matched(shop, histogram, ROTATED)["bb3"] == "bb3"
+    assert matched(shop, literal, ROTATED)["bb2"] == "bb3"
 
 
 def test_definition_4_5_sums_three_euclidean_distances():

@@ -33,12 +33,13 @@ NOTE = (
 
 def table(results: Results, row_files: Sequence[Path], replayed: bool) -> Table:
     """`replayed` says that the language model's answers are those that the authors recorded."""
-    run, suite, model = ThesisCells(results, row_files), results.suite, results.model
+    run, model = ThesisCells(results, row_files), results.model
+    tables = results.files["sums"].with_name("tables")
     other_model = "" if replayed else "the model is another" if model else "no model was run"
     rows = []
     for claim in sorted(claims(), key=lambda claim: list(TABLES).index(claim.source)):
         obstacles = [run.other_programs, other_model if claim.source in (T3, T4) else ""]
-        command = f"snakemake results/{suite}/tables/{TABLES[claim.source]}.md"
+        command = f"snakemake {tables / TABLES[claim.source]}.md"
         keys = {"source": claim.source, "command": command, "claim": claim.text}
         rows.append(keys | judge(claim, run, list(filter(None, obstacles))))
     frame = pd.DataFrame(rows)
