@@ -17,7 +17,7 @@ from hotorder.experiment.suites import open_suite
 from hotorder.llvm.execute import Limits
 from support import Workshop, snakemake
 
-FEW = ["heuristics=[hash]", "passes=[mem2reg]"]
+FEW = ["heuristics=[hash-artifact]", "passes=[mem2reg]"]
 ODD = "=1+1 <2>_50% & $x|'y\""
 HEADERS = "".join(f"#include <{name}.h>\n" for name in ("stdio", "stdlib", "unistd"))
 BODIES = {
