@@ -34,8 +34,9 @@ def register(command: AddCommand) -> None:
 def worst(options: Namespace) -> None:
     """List the functions that cost a heuristic most in one cell of a run, and draw the first."""
     from hotorder.experiment.artifacts import Cell
+    from hotorder.experiment.cells import describe
     from hotorder.experiment.finished import FinishedRun
-    from hotorder.report.worst import COLUMNS, describe, page, worst_functions
+    from hotorder.report.worst import COLUMNS, page, worst_functions
 
     if options.output and options.output.suffix.lower() not in (".html", ".htm"):
         raise HotorderError(
@@ -54,9 +55,10 @@ def worst(options: Namespace) -> None:
         raise HotorderError(
             f"none of the cell's {len(every)} functions is of that program and name"
         )
+    gap = -every["lost"].sum()
     print(
-        f"{heuristic} {describe(cell)} is {every['lost'].sum():.2f} points of `{metric}` "
-        f"behind `perfect`, over {len(every)} functions:\n"
+        f"{heuristic} {describe(cell)}, over {len(every)} functions, is {abs(gap):.2f} points of "
+        f"`{metric}` {'ahead of' if gap > 0 else 'behind'} `perfect`. These cost it most:\n"
     )
     print(
         every.loc[[row.Index for row in listed], COLUMNS].to_markdown(

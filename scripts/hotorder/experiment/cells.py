@@ -27,3 +27,7 @@ def projection_cells(builds: Collection[str], levels: Collection[str] = LEVELS) 
 def reported(cell: Cell) -> Cell:
     """The cell as tables name it: every single pass starts from O0."""
     return Cell("O0", cell.target) if cell.reference == before(cell.target) else cell
+
+
+def describe(cell: Cell) -> str:
+    return f"from {cell.reference} to {cell.target}" if cell.reference else f"at {cell.target}"

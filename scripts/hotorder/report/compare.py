@@ -6,9 +6,11 @@ from collections.abc import Collection
 import pandas as pd
 
 from hotorder.core.errors import HotorderError
+from hotorder.experiment.artifacts import Cell
+from hotorder.experiment.cells import describe
 from hotorder.experiment.finished import FinishedRun
 from hotorder.report import intervals
-from hotorder.report.results import ORDERINGS, label
+from hotorder.report.results import ORDERINGS, in_order, label, shown
 from hotorder.report.table import Table
 
 CELL = ["reference", "heuristic", "target"]
@@ -25,7 +27,10 @@ def table(baseline: FinishedRun, other: FinishedRun) -> Table:
     units = sums if by_family else [_by_function(run, programs) for run in runs]
     first, second = map(_by_cell, units)
     functions = [each.groupby(CELL)["functions"].sum().to_dict() for each in sums]
-    shared = [cell for cell in first if cell in second and cell[1] != "perfect"]
+    both = pd.DataFrame([*first.keys() & second.keys()], columns=CELL).query(
+        "heuristic != 'perfect'"
+    )
+    shared = [tuple(cell) for cell in in_order(shown(both), CELL).to_numpy()]
     if not shared:
         raise HotorderError("the two runs have no heuristic and program in common")
     frame = pd.DataFrame(
@@ -63,8 +68,9 @@ def summary(frame: pd.DataFrame) -> str:
     if clear.empty:
         return said
     most = clear.iloc[clear["difference"].abs().argmax()]
+    cell = Cell(most["reference"].replace("none", ""), most["target"])
     return (
-        f"{said}, most for {most['heuristic']} from {most['reference']} to {most['target']}: "
+        f"{said}, most for {most['heuristic']} {describe(cell)}: "
         f"{most['difference']:+.2f} ({most['low']:+.2f} to {most['high']:+.2f})"
     )
 

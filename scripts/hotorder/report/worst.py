@@ -12,10 +12,11 @@ from hotorder.core.cfg import Detail, Function
 from hotorder.core.errors import HotorderError
 from hotorder.core.profile import Profile
 from hotorder.experiment.artifacts import Cell
-from hotorder.experiment.cells import reported
+from hotorder.experiment.cells import describe, reported
 from hotorder.experiment.finished import FinishedRun
 from hotorder.explain.branches import ranked
 from hotorder.explain.page import as_html
+from hotorder.llvm import tools
 from hotorder.llvm.demangle import demangled
 from hotorder.llvm.layout import to_profiles
 from hotorder.llvm.read import read_module
@@ -47,6 +48,11 @@ def worst_functions(run: FinishedRun, heuristic: str, cell: Cell, metric: str) -
 
 def page(run: FinishedRun, heuristic: str, cell: Cell, metric: str, row: Any) -> str:
     """The page of `explain` for a `row` of `worst_functions`, from the counts that were scored."""
+    if (theirs := run.record["llvm"]) != tools.version():
+        raise HotorderError(
+            f"the run's builds are of LLVM {theirs}, and this is {tools.version()}; to draw them, "
+            "set LLVM_CONFIG as for the run"
+        )
     counts = run.counts(row.part, row.program)
     estimates = run.estimates(row.part, heuristic, row.program)
     estimates = {reported(each): estimate for each, estimate in estimates.items()}
@@ -72,10 +78,6 @@ def page(run: FinishedRun, heuristic: str, cell: Cell, metric: str, row: Any) ->
     code, true, estimated = {row.function: function}, *sides
     title = f"{row.name} in {row.program}: {heuristic} {describe(cell)}, on input {row.input}"
     return as_html(title, code, true, estimated, ranked(code, true, estimated))
-
-
-def describe(cell: Cell) -> str:
-    return f"from {cell.reference} to {cell.target}" if cell.reference else f"at {cell.target}"
 
 
 def _with_edges(function: Function, blocks: Sequence[float]) -> Profile:
