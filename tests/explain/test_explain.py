@@ -115,6 +115,18 @@ def test_the_page_draws_each_block_twice_and_fetches_nothing(odd, tmp_path):
     assert (heats[::2], heats[1::2]) == ([7, 5, 2, 0], [7, 0, 2, 5])
 
 
+def test_the_page_gives_cxx_names_as_the_source_does_and_files_without_their_folders(shop):
+    source = """template <class T> struct Box { int odd(int n) { if (n % 2) return 1; return 0; } };
+    int main() { return Box<Box<int>>().odd(2); }"""
+    module = shop.build(source, name="a/long/way/down/box.cpp")
+    api.explain(module, api.profile(module)[0], api.predict(module, "llvm"), shop.folder / "o.html")
+    drawn = Page(shop.folder / "o.html")
+    assert [link["title"] for link in drawn.all("a")] == ["Box<Box<int>>::odd(int)"]
+    shown = "".join(drawn.text)
+    assert "Box<…>::odd(int)" in shown and "_ZN3BoxIS_IiEE3oddEi" in shown
+    assert '">box.cpp:1:' in (shop.folder / "o.html").read_text()
+
+
 def test_a_graph_past_the_limit_is_listed_and_not_drawn(odd, tmp_path, monkeypatch):
     monkeypatch.setattr(page, "MOST_BLOCKS", 3)
     api.explain(*odd, tmp_path / "out.html")

@@ -13,6 +13,7 @@ from hotorder.core.cfg import Function, Module
 from hotorder.core.profile import Profile, Profiles
 from hotorder.explain import layout
 from hotorder.explain.branches import Miss, location, probabilities
+from hotorder.llvm.demangle import demangled, without_template_arguments
 
 LISTED = 15
 """The branches in the page's first table."""
@@ -34,6 +35,8 @@ def as_html(
     names = sorted(errors, key=lambda name: -errors[name])
     drawn = list(_drawable([module[name] for name in names]))
     layouts = dict(zip(drawn, layout.lay_out(drawn), strict=True))
+    full = demangled(names)
+    brief = {n: n if full[n] == n else without_template_arguments(full[n]) for n in names}
     functions = [
         {
             "name": name,
@@ -56,6 +59,8 @@ def as_html(
         misses=misses,
         functions=functions,
         numbers={name: number for number, name in enumerate(names)},
+        full=full,
+        brief=brief,
         listed=LISTED,
         limits=(MOST_BLOCKS, MOST_BLOCKS_IN_ALL),
         palette=PALETTE,

@@ -1,5 +1,6 @@
 """The names of C++ functions as their source spells them."""
 
+import re
 from collections.abc import Iterable
 from itertools import batched
 
@@ -15,3 +16,18 @@ def demangled(symbols: Iterable[str]) -> dict[str, str]:
     for some in batched(mangled, _IN_ONE_COMMAND):
         names |= zip(some, tools.run("llvm-cxxfilt", *some).stdout.splitlines(), strict=True)
     return names
+
+
+def without_template_arguments(name: str) -> str:
+    """These make up most of a name from the standard library.
+
+    >>> without_template_arguments("std::set<std::pair<A, B>>::operator<<(std::vector<int>&)")
+    'std::set<…>::operator<<(std::vector<…>&)'
+    """
+    kept, depth = [], 0
+    for token in re.findall(r"operator(?:<=>|<<|>>|->|[<>])|.", name):
+        depth -= token == ">" and depth > 0
+        if not depth:
+            kept.append("<…" if token == "<" else token)
+        depth += token == "<"
+    return "".join(kept)
