@@ -10,3 +10,5 @@ logger: [hotorder]
 default-resources:
   mem_mb: 2000
   runtime: 60 # minutes
+  disk_mb: 1000 # Snakemake's own default fills the output of `--report` with warnings
+report-stylesheet: report.css

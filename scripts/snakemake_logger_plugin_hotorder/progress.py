@@ -57,7 +57,7 @@ class Progress:
     def _show(self, now: float) -> None:
         done, elapsed = self._total - self._unfinished.total(), now - self._began
         times = f"{tqdm.format_interval(elapsed)} so far"
-        if (left := self.time_left(now)) is not None:
+        if left := self.time_left(now):  # it is 0 while only overdue jobs remain
             times += f", about {tqdm.format_interval(left)} left"
         if done == self._total:
             self.close()

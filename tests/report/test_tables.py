@@ -21,7 +21,7 @@ from hotorder.report.table import Table
 from support import ROOT
 
 PUBLISHED = {f"published_{path.stem}": path for path in ROOT.glob("config/published/*.csv")}
-FORMS = {"csv": "csv", "markdown": "md", "latex": "tex"}
+FORMS = {"csv": "csv", "markdown": "md", "latex": "tex", "html": "html"}
 SCORES = {"hash-artifact": 60, "histogram-artifact": 70, "hash": 75, "hash-unrepaired": 65}
 SCORES |= {"histogram-unrepaired": 80, "provenance": 95}
 FUNCTIONS = {"O0": 175, "O3": 106, "A-mine": 99, "gvn": 170, "inline": 175}
@@ -110,7 +110,7 @@ def test_a_run_ends_with_the_best_of_each_side_and_what_it_left_out(results, tmp
     said = "\n".join(headlines("cbench", tmp_path, made, PUBLISHED["published_programs"]))
     assert "provenance (ours) 96.0, best baseline histogram-unrepaired 81.0, over 106 func" in said
     assert said.count("Projection") == 1  # as `all` is `thesis17` again
-    assert "1 of 3 programs, and parts of 1 (see programs.csv)\n  lame: no\n  bzip2d" in said
+    assert re.search("Left out: 1 of 3 programs.*: 1\n  lame: no\n  bzip2d: gvn crashed", said)
     assert "failed: 2 of 3 (gvn, gnv)" in said
     assert "changed nothing: 1 of 3 (inline)" in said
     assert not headlines("cbench", tmp_path, set(), PUBLISHED["published_programs"])
@@ -156,6 +156,14 @@ def test_each_part_of_a_large_table_has_a_caption_and_its_own_label(tmp_path):
     labels = re.findall(r"\\label\{(.*)\}", latex)
     assert len(set(labels)) == latex.count(r"\caption") == latex.count(r"\begin{table}") > 2
     assert latex.count("1234.50") == 9 * len(AWKWARD)
+
+
+def test_the_page_for_the_report_keeps_names_as_text(tmp_path):
+    frame = pd.DataFrame({"part": ["<i>"], "<u>": ["<script>"], "O0": 1.0, "O0 functions": 7})
+    written(Table("Page", "`a<s>`", frame, ["part"]), tmp_path, suite="<b>")
+    page = (tmp_path / "table.html").read_text()
+    assert "<td>1.00 n=7" in page and "&lt;script&gt;" in page
+    assert not re.findall("<(?:i|u|script|s|b)>", page)
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="no pdflatex, so no table was compiled")

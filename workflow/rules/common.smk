@@ -161,12 +161,13 @@ def release_archive(side=None):
 
 
 def table_files(name, category):
-    """A table in its three forms. The report shows the first, with the caption of its name."""
+    """A table in its four forms. The report shows the first, with the caption of its name."""
     caption = str(CAPTIONS / f"{name.strip('{}')}.rst")
     path = f"{RESULTS}/tables/{name}"
     labels = {"suite": "{suite}", "name": name}
     return {
-        "csv": report(f"{path}.csv", caption, category, labels=labels),
+        "html": report(f"{path}.html", caption, category, labels=labels),
+        "csv": f"{path}.csv",
         "markdown": f"{path}.md",
         "latex": f"{path}.tex",
     }

@@ -57,18 +57,20 @@ def _best(cell: pd.DataFrame) -> str:
 
 
 def _left_out(programs: pd.DataFrame) -> Iterator[str]:
-    """Whole programs first, and then those that lost an input or a pass."""
-    partly = programs[programs["reason"] != ""].sort_values("status", kind="stable")
-    if partly.empty:
+    """The excluded programs first, and then those with a note, such as of a lost input."""
+    noted = programs[programs["reason"] != ""].sort_values("status", kind="stable")
+    if noted.empty:
         yield "Left out: nothing"
         return
-    whole = (partly["status"] != "ok").sum()
+    excluded = (noted["status"] != "ok").sum()
     yield (
-        f"Left out: {whole} of {len(programs)} programs, and parts of {len(partly) - whole} "
-        "(see programs.csv)"
+        f"Left out: {excluded} of {len(programs)} programs. Others with a note, such as of an "
+        f"input left out: {len(noted) - excluded}"
     )
-    for program, reason in partly[["program", "reason"]].to_numpy()[:MOST_LISTED]:
-        yield f"  {shorten(f'{program}: {reason}', WIDTH)}"
+    for program, reason in noted[["program", "reason"]].to_numpy()[:MOST_LISTED]:
+        yield f"  {shorten(f'{program}: {reason}', WIDTH, placeholder=' ...')}"
+    if len(noted) > MOST_LISTED:
+        yield f"  and {len(noted) - MOST_LISTED} more, in programs.csv"
 
 
 def _passes(passes: pd.DataFrame) -> Iterator[str]:

@@ -1,5 +1,6 @@
-"""One table as CSV, Markdown and LaTeX."""
+"""One table as CSV, Markdown, LaTeX and HTML."""
 
+import html
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,14 @@ PUBLISHED = " published"
 FUNCTIONS = " functions"
 """The suffix of a column that holds how many functions each cell of that column rests on."""
 PUBLISHED_NOTE = "Values in parentheses are published, from the thesis; the others are measured."
+HTML_HEAD = """<!doctype html>
+<meta charset="utf-8">
+<style>
+body { margin: 1.5rem; font: 14px/1.45 system-ui, sans-serif } h1 { font-size: 1.4rem }
+h2 { font-size: 1.05rem } p { max-width: 60rem } table { border-collapse: collapse }
+th, td { padding: .15rem .6rem; text-align: left; border-bottom: 1px solid #ddd }
+</style>
+"""
 
 
 @dataclass(frozen=True)
@@ -24,11 +33,11 @@ class Table:
     note: str
     frame: pd.DataFrame
     sections: Sequence[str] = ()
-    """Columns by which Markdown and LaTeX cut it into smaller tables."""
+    """Columns by which each form but CSV cuts it into smaller tables."""
     digits: int = 2
 
     def write(self, suite: str, files: Mapping[str, Path]) -> None:
-        """In all three forms, to the `csv`, the `markdown` and the `latex` of `files`."""
+        """To the `csv`, the `markdown` and the `latex` of `files`, and to any `html`."""
         title = f"{self.title} (suite: {suite})"
         frame = (
             self.frame.round(self.digits)
@@ -39,9 +48,10 @@ class Table:
         forms = {
             "markdown": self._markdown(title),
             "latex": self._latex(title, f"{suite} {files['latex'].stem}"),
+            "html": self._html(title),
         }
-        for form, paragraphs in forms.items():
-            files[form].write_text("\n\n".join(paragraphs) + "\n", encoding="utf-8")
+        for form in forms.keys() & files.keys():
+            files[form].write_text("\n\n".join(forms[form]) + "\n", encoding="utf-8")
 
     def _markdown(self, title: str) -> Iterator[str]:
         yield f"# {_escape(title)}"
@@ -50,9 +60,7 @@ class Table:
             if section:
                 yield f"## {_escape(_heading(section))}"
             cells = self._cells(rows, " n={}").map(_escape)
-            # Values that are followed by their functions line up at the left.
-            plain = cells.columns.difference(self._annotated(FUNCTIONS))
-            sides = ["right" if c in plain and is_numeric_dtype(rows[c]) else "left" for c in cells]
+            sides = list(map(self._side, cells.columns))
             cells = cells.rename(columns=_escape)
             yield cells.to_markdown(index=False, disable_numparse=True, colalign=sides)
 
@@ -69,6 +77,25 @@ class Table:
             parts.append(part)
         yield latex.paragraph(title, self.note.replace("`", ""))
         yield from latex.floats(parts)
+
+    def _html(self, title: str) -> Iterator[str]:
+        """For Snakemake's report, which can show no other form."""
+        yield f"{HTML_HEAD}<title>{html.escape(title)}</title>\n<h1>{html.escape(title)}</h1>"
+        note = html.escape(" ".join([self.note, *self._legend(self.frame, "`n`")]))
+        yield "<p>" + re.sub("`(.*?)`", r"<code>\1</code>", note)
+        for section, rows in self._sections():
+            if section:
+                yield f"<h2>{html.escape(_heading(section))}</h2>"
+            cells = self._cells(rows, " n={}")
+            sides = list(map(self._side, cells.columns))
+            yield cells.to_markdown(
+                index=False, disable_numparse=True, colalign=sides, tablefmt="html"
+            )
+
+    def _side(self, column: str) -> str:
+        """Numbers line up at the right, unless their functions follow them."""
+        plain = is_numeric_dtype(self.frame[column]) and column + FUNCTIONS not in self.frame
+        return "right" if plain else "left"
 
     def _sections(self) -> Iterator[tuple[dict[str, str], pd.DataFrame]]:
         """The values of `sections` for each part, and its other columns."""
