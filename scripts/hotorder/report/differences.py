@@ -3,7 +3,7 @@
 import pandas as pd
 
 from hotorder.report import intervals
-from hotorder.report.results import METHODS, ORDERINGS, Results, label, shown
+from hotorder.report.results import METHODS, ORDERINGS, Results, in_order, label, shown
 from hotorder.report.table import Table
 
 NOTE = (
@@ -27,15 +27,16 @@ def table(results: Results) -> Table:
 
 def _rows(sums: pd.DataFrame, metric: str) -> list[dict[str, object]]:
     cells = dict(list(sums.groupby(["heuristic", "reference", "target"])))
-    rows = []
+    targets, rows = in_order(sums, ["target"])["target"].unique(), []
     for reference in sorted(set(sums["reference"])):
         best = "histogram" if reference else "llvm"
         for heuristic in (name for name in METHODS if name != best):
-            for target in sorted(set(sums["target"])):
+            for target in targets:
                 if all((name, reference, target) in cells for name in (heuristic, best)):
                     sides = (cells[name, reference, target] for name in (heuristic, best))
                     found = intervals.difference(next(sides), next(sides), metric)
                     against = f"{best} from {reference}" if reference else best
                     keys = {"against": against, "heuristic": label(heuristic), "target": target}
-                    rows.append(keys | found._asdict())
+                    functions = int(cells[heuristic, reference, target]["functions"].sum())
+                    rows.append(keys | found._asdict() | {"functions": functions})
     return rows
