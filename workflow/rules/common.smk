@@ -4,10 +4,10 @@ from contextlib import contextmanager
 from snakemake.settings.types import DeploymentMethod
 
 from hotorder.core.errors import HotorderError
+from hotorder.experiment import named_runs
 from hotorder.experiment.code_digest import PACKAGE, code_digest
 from hotorder.experiment.dependencies import generation
 from hotorder.experiment.locks import JOB_PREFIX, take_folder
-from hotorder.experiment.named_runs import keep, name_for, require_same_choices, two_runs
 from hotorder.experiment.record import leave_record
 from hotorder.experiment.settings import FETCHED_CBENCH, Settings, llvm_in_use
 from hotorder.experiment.suites.manifest import ARCHIVES
@@ -76,7 +76,7 @@ onstart:
     with one_line_errors():
         take_folder()
         for suite in suites_of_run() if SETTINGS.run else []:
-            require_same_choices(results_of(suite), SETTINGS.choices(suite))
+            named_runs.require_same_choices(results_of(suite), SETTINGS.choices(suite))
     announce()
 
 
@@ -90,21 +90,26 @@ def suites_of_run():
     return sorted({job.wildcards.get("suite") for job in workflow.dag.jobs} - {None})
 
 
+def outputs_of_run():
+    return {Path(file) for job in workflow.dag.jobs for file in job.output}
+
+
 def results_of(suite):
     return Path(str(RESULTS).format(suite=suite))
 
 
 def run_name(suite):
-    return SETTINGS.run or name_for(SETTINGS.choices(suite))
+    return SETTINGS.run or named_runs.name_for(SETTINGS.choices(suite))
 
 
 def record_run(suite):
     """Say what made the results, and keep a copy of those of a run that the user gave no name."""
-    outputs = [Path(file) for job in workflow.dag.jobs for file in job.output]
-    kept = not SETTINGS.run and keep(outputs, results_of(suite), run_name(suite))
-    about = SETTINGS.describe(suite) | {"language_model": LANGUAGE_MODELS.get(suite)}
-    for folder in filter(None, [results_of(suite), kept]):
-        leave_record(folder, about | {"run": run_name(suite)})
+    folder, name = results_of(suite), run_name(suite)
+    about = SETTINGS.describe(suite) | {"run": name, "language_model": LANGUAGE_MODELS.get(suite)}
+    if results := named_runs.results_among(outputs_of_run(), folder):
+        leave_record(folder, about)
+        if not SETTINGS.run:
+            leave_record(named_runs.keep(results, folder, name), about)
 
 
 def code_of(script, *heuristics):

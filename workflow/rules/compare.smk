@@ -4,7 +4,8 @@ COMPARISON = f"results/{SETTINGS.suite}/comparisons/{'-vs-'.join(reversed(COMPAR
 
 def compared(wildcards):
     with one_line_errors():
-        return [run / "sums.csv" for run in two_runs(Path("results", SETTINGS.suite), COMPARED)]
+        runs = named_runs.two_runs(Path("results", SETTINGS.suite), COMPARED)
+    return [run / "sums.csv" for run in runs]
 
 
 rule compare:

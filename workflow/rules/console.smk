@@ -19,10 +19,9 @@ def conclude():
     """Print the headlines of each suite, and keep the targets for `--report`."""
     from hotorder.report.headline import headlines  # pandas is slow to import
 
-    made = {Path(file) for job in workflow.dag.jobs for file in job.output}
     for suite in suites_of_run():
         folder = results_of(suite)
-        lines = headlines(suite, folder, made, PUBLISHED["published_programs"])
+        lines = headlines(suite, folder, outputs_of_run(), PUBLISHED["published_programs"])
         done = f"hotorder: done; the suite is {suite}, see {folder}/ (the run {run_name(suite)})"
         logger.info("\n".join([*lines, done]))
     targets = {str(file) for job in workflow.dag.targetjobs for file in job.output or job.input}

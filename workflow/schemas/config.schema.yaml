@@ -5,7 +5,7 @@ additionalProperties: false
 $defs:
   path: {type: [string, "null"]}
   names: {type: array, items: {type: string}}
-  run: {type: [string, integer], pattern: "^\\w[\\w.+-]*$"}
+  run: {type: [string, number], pattern: "^\\w[\\w.+-]*$"}
   # Within a section, `--config` passes numbers as text.
   count: {type: [integer, string], minimum: 0, pattern: "^[0-9]+$"}
   positive: {type: [integer, string], minimum: 1, pattern: "^[1-9][0-9]*$"}

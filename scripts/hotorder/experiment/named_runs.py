@@ -46,17 +46,20 @@ def require_same_choices(folder: Path, choices: Choices) -> None:
             )
 
 
-def keep(outputs: Iterable[Path], suite: Path, name: str) -> Path | None:
-    """Copy the results among a run's `outputs` to its name. Returns that folder if it made any."""
-    files = [file.relative_to(suite) for file in outputs if file.is_relative_to(suite)]
-    results = [
-        file for file in files if "work" not in file.parent.parts[:2] and (suite / file).is_file()
-    ]
+def results_among(outputs: Iterable[Path], folder: Path) -> list[Path]:
+    """The files that are results of the run in `folder`, and no work towards them, from there."""
+    files = (file for file in outputs if file.is_relative_to(folder) and file.is_file())
+    inside = (file.relative_to(folder) for file in files)
+    return [file for file in inside if "work" not in file.parent.parts[:2]]
+
+
+def keep(results: Iterable[Path], suite: Path, name: str) -> Path:
+    """Copy the results of a run that has no name of its own. Returns their new folder."""
     folder = suite / "runs" / name
     for file in results:
         (folder / file).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(suite / file, folder / file)
-    return folder if results else None
+    return folder
 
 
 def two_runs(suite: Path, names: Sequence[str]) -> list[Path]:

@@ -51,7 +51,7 @@ class Settings:
         tools.require("clang", "opt", "llvm-link")
         self.passes = _passes(config["passes"], read_yaml(root / "config/passes.yaml"))
         self.pipelines = _pipelines(config["pipelines"] or {}, [*LEVELS, *self.passes])
-        self.run = str(config["run"] or "")
+        self.run = "" if config["run"] is None else str(config["run"])
         if self.run == DEFAULT:
             raise HotorderError(f"config: run: the name {DEFAULT} is kept for the default settings")
         self._default_limits = read_yaml(root / "config/config.yaml")["limits"]

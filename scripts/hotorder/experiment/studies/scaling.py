@@ -66,7 +66,9 @@ def _measure(functions: int, blocks: int, model: Path) -> Iterator[dict[str, obj
         for name in PREDICTORS:
             words: list[str | Path] = ["predict", old, "--method", name, "-o", out]
             jobs[name] = partial(api.predict, old, name, model), [*words, "--model", model]
-        for name in (name for name in PROJECTORS if not name.endswith("-unrepaired")):
+        for name in (
+            name for name in PROJECTORS if not name.endswith(("-unrepaired", "-artifact"))
+        ):
             words = ["project", old, truth, new, "--method", name, "-o", out]
             jobs[name] = partial(api.project, old, profiles, new, name), words
         for method in (PREDICTORS | PROJECTORS).values():
