@@ -80,5 +80,7 @@ def _passes(passes: pd.DataFrame) -> Iterator[str]:
         "Passes that changed nothing": [n for n, seen in effects.items() if seen == {"unchanged"}],
     }.items():
         if names:
-            listed = shorten(", ".join(map(str, names)), WIDTH // 3, placeholder=" ...")
+            listed = shorten(
+                ", ".join(map(str, names)), WIDTH // 3, placeholder=" ...", break_on_hyphens=False
+            )
             yield f"{title}: {len(names)} of {len(effects)} ({listed}); see passes.csv"

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from hotorder.report.claims.cells import BY_PROGRAM, SIZES, ThesisCells
-from hotorder.report.claims.checks import Check
+from hotorder.report.claims.checks import Check, exponent
 from hotorder.report.results import AS_PUBLISHED
 
 type Explanation = Callable[[ThesisCells, Check, str], str]
@@ -57,6 +57,16 @@ def reading(run: ThesisCells, check: Check, cell: str) -> str:
     return (
         f"reading the IR is {parts[0] / parts[1]:.0%} of our two projectors' time; the value is "
         f"{alone:.2f} for reading alone, and {without:.2f} without it"
+    )
+
+
+def exponents(run: ThesisCells, *_: object) -> str:
+    """For the growth of time with size. The difference alone does not say which side departs."""
+    return "; ".join(
+        f"{name} has the exponent {whole['ours']:.2f} (published {whole['published']:.2f}), and "
+        f"{exponent(replace(run, seconds=run.seconds[1:]), name)['ours']:.2f} without reading"
+        for name in AS_PUBLISHED.values()
+        for whole in [exponent(run, name)]
     )
 
 

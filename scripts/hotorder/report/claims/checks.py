@@ -122,15 +122,16 @@ def share_above(cells: Cells, accuracy: float) -> Cells:
 
 
 def steeper(first: str, second: str) -> Cells:
-    """By how much the exponent k in time = c * blocks ** k is larger for `first`."""
+    """By how much the `exponent` is larger for `first`."""
+    return lambda run: (exponent(run, first) - exponent(run, second)).to_frame("exponent").T
 
-    def exponents(run: ThesisCells) -> pd.DataFrame:
-        blocks, a, b = (run.cells(BY_PROGRAM, name)[VALUES] for name in ("blocks", first, second))
-        x, y = (frame.astype(float).transform("log") for frame in (blocks, a / b))
-        x -= x.mean()
-        return ((x * y).sum(skipna=False) / (x * x).sum()).to_frame("exponent").T
 
-    return exponents
+def exponent(run: ThesisCells, heuristic: str) -> pd.Series:
+    """The k of a fit of time = c * blocks ** k over the programs, for each of `VALUES`."""
+    sides = (run.cells(BY_PROGRAM, name)[VALUES] for name in ("blocks", heuristic))
+    x, y = (frame.astype(float).transform("log") for frame in sides)
+    x -= x.mean()
+    return (x * y).sum(skipna=False) / (x * x).sum()
 
 
 def _facing(

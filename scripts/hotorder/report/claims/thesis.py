@@ -153,7 +153,7 @@ def _time() -> Iterator[Claim]:
     yield Claim(T6, "Histogram is slower than Hash", slower, cause=causes.reading)
     growth = Check(checks.steeper(HISTOGRAM, HASH), 50, percent=True, above=0)
     text = "The time of Histogram grows faster with the blocks than that of Hash"
-    yield Claim(T7, text, growth, cause=causes.reading)
+    yield Claim(T7, text, growth, cause=causes.exponents)
 
 
 def _sizes() -> Iterator[Claim]:
