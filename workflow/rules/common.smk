@@ -58,6 +58,7 @@ SHARED = Path("results/{suite}", SETTINGS.shared)
 WORK = SHARED / "work"
 LOGS = SHARED / "logs"
 PARTS = SETTINGS.parts
+COMPARED = [str(name) for name in config["compare"]]
 BUILDS = str(WORK / "builds/{part}/{program}")
 # A param beside the learned predictor's model, since its replacement may have an older date.
 # A model that the workflow itself trains is left out, as it may change during the run.
@@ -163,6 +164,12 @@ def release_archive(side=None):
         return ARCHIVES / pair["package"] / release["version"] / release["sha256"]
 
     return folder
+
+
+def compared_sums(wildcards):
+    with one_line_errors():
+        runs = named_runs.two_runs(Path("results", SETTINGS.suite), COMPARED)
+    return [run / "sums.csv" for run in runs]
 
 
 def table_files(name, category):

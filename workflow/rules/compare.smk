@@ -1,17 +1,10 @@
-COMPARED = [str(name) for name in config["compare"]]
 COMPARISON = f"results/{SETTINGS.suite}/comparisons/{'-vs-'.join(reversed(COMPARED)) or 'none'}"
-
-
-def compared(wildcards):
-    with one_line_errors():
-        runs = named_runs.two_runs(Path("results", SETTINGS.suite), COMPARED)
-    return [run / "sums.csv" for run in runs]
 
 
 rule compare:
     """Two runs of the suite, named by `--config 'compare=[A, B]'`, with intervals."""
     input:
-        sums=compared,
+        sums=compared_sums,
     output:
         csv=f"{COMPARISON}.csv",
         markdown=f"{COMPARISON}.md",
