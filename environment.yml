@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.12
+  - python=3.14 # OR-Tools has no release for 3.15 yet
   - clang=18.1.8
   - clangxx=18.1.8
   - compiler-rt=18.1.8
@@ -26,15 +26,15 @@ dependencies:
       - ipykernel==7.4.0
       - jinja2==3.1.6
       - jsonschema==4.26.0
-      - jupyterlab==4.7.0
+      - jupyterlab==4.7.1
       - matplotlib==3.11.2
       - nbclient==0.11.0
       - networkx==3.7
       - numpy==2.6.0
-      - openai==3.77.0
+      - openai==3.80.0
       - ortools==9.15.6755
       - pandas==3.1.2
-      - pulp==3.3.2
+      - pulp==3.3.2 # the newest that Snakemake takes
       - pyarrow==27.0.0
       - pyyaml==6.0.5
       - scikit-learn==1.10.0

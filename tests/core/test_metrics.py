@@ -21,7 +21,7 @@ def brute_force(names, truth, estimate):
         100 - 100 * len(swapped) / len(pairs),
         100 - 100 * real / len(pairs),
         100 - 100 * real / distinct if distinct else math.nan,
-        100 * sum(map(min, *shares)),
+        100 * sum(map(min, *shares, strict=True)),
     ]
 
 

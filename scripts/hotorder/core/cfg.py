@@ -90,7 +90,7 @@ class Origin:
     """Tells apart the blocks that one source line gave, as in a macro."""
     factor: int = 1
     """LLVM's duplication factor: how many copies unrolling and vectorizing made, if recorded."""
-    call: "Origin | None" = None
+    call: Origin | None = None
     """The call through which it was inlined."""
     file: File = field(default=File())
 

@@ -16,7 +16,7 @@ class Loop:
 
     header: int
     latches: list[int]
-    parent: "Loop | None" = None
+    parent: Loop | None = None
     blocks: list[int] = field(default_factory=list)
     """In reverse postorder, those of inner loops included."""
     depth: int = 1

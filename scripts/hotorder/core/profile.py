@@ -21,7 +21,7 @@ class Kind(StrEnum):
     PREDICTED = auto()
 
     @classmethod
-    def weakest(cls, kinds: Iterable["Kind"]) -> "Kind":
+    def weakest(cls, kinds: Iterable[Kind]) -> Kind:
         """The kind of counts that are made from counts of these `kinds`."""
         return max(kinds, key=list(cls).index)
 
@@ -61,9 +61,9 @@ class Profile:
     edges: Mapping[Edge, float]
     kind: Kind = Kind.UNSTATED
     scope: Scope = Scope.RUN
-    if_called: "Profile | None" = None
+    if_called: Profile | None = None
     """For a function that never ran, an estimate of how it would run on another input."""
-    contexts: Mapping[Chain, "Profile"] = field(default_factory=dict)
+    contexts: Mapping[Chain, Profile] = field(default_factory=dict)
     """The same counts, split by calling context, where the profiler recorded that. The empty
     chain has the calls that it did not trace, such as recursive and indirect ones."""
     trips: Mapping[int, Trips] = field(default_factory=dict)
@@ -88,13 +88,13 @@ class Profile:
         return cls(graph, blocks, {(u, v): min(blocks[u], blocks[v]) for u, v in graph.edges})
 
     @classmethod
-    def zero(cls, graph: Graph, if_called: "Profile | None" = None) -> Self:
+    def zero(cls, graph: Graph, if_called: Profile | None = None) -> Self:
         return cls(graph, [0] * len(graph), dict.fromkeys(graph.edges, 0), if_called=if_called)
 
-    def as_prediction(self) -> "Profile":
+    def as_prediction(self) -> Profile:
         return replace(self, kind=Kind.PREDICTED, scope=Scope.CALL)
 
-    def scaled(self, factor: float) -> "Profile":
+    def scaled(self, factor: float) -> Profile:
         def times[Key](counts: Mapping[Key, float]) -> dict[Key, float]:
             return {key: count * factor for key, count in counts.items()}
 
@@ -106,11 +106,11 @@ class Profile:
             trips={header: times(trips) for header, trips in self.trips.items()},
         )
 
-    def by_context(self) -> Mapping[Chain, "Profile"]:
+    def by_context(self) -> Mapping[Chain, Profile]:
         """`contexts`, or all counts as untraced calls where none was recorded."""
         return self.contexts or ({(): self} if any(self.blocks) else {})
 
-    def reordered(self, graph: Graph) -> "Profile":
+    def reordered(self, graph: Graph) -> Profile:
         """The same counts on `graph`, which has the same blocks and edges in another order."""
         if graph is self.graph:
             return self

@@ -63,7 +63,7 @@ class Record(NamedTuple):
     def is_pseudo(self) -> bool:
         return self.counters[0] in PSEUDO_COUNTS
 
-    def scaled(self, numerator: int, denominator: int) -> "Record":
+    def scaled(self, numerator: int, denominator: int) -> Record:
         """All counts times a fraction, rounded up so that nothing that ran gets the count 0."""
 
         def scale(count: int) -> int:
@@ -75,7 +75,7 @@ class Record(NamedTuple):
         }
         return Record(list(map(scale, self.counters)), values)
 
-    def renamed(self, names: Mapping[str, str]) -> "Record":
+    def renamed(self, names: Mapping[str, str]) -> Record:
         """The same record, with its call targets and vtables under their new `names`."""
         values = {
             kind: [{names.get(value, value): n for value, n in site.items()} for site in sites]

@@ -54,7 +54,7 @@ def judge_text(text: str, blocks: Sequence[str]) -> Answer:
     """The same for a reply that should fit the schema. Not every server enforces that."""
     try:
         reply = json.loads(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return Answer(Status.MALFORMED)
     match reply:
         case {"ranking": list(ranking)} if all(isinstance(name, str) for name in ranking):

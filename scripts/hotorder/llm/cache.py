@@ -64,5 +64,5 @@ class Cache:
             failure = Status(record["failure"]) if record["failure"] else None
             reply = Reply(str(record["text"]), failure, record["tokens"])
             return reply if record["limits"] == self._limits.get(failure) else None
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             raise HotorderError(f"{path} is damaged; delete it to ask again") from None

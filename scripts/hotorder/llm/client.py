@@ -80,7 +80,7 @@ class Client:
             problem = f"did not answer in {self._service.seconds} s (llm.seconds)"
         except openai.APIConnectionError as error:
             problem = f"cannot be reached: {error.__cause__}"
-        except (ValueError, AttributeError, TypeError, LookupError):
+        except ValueError, AttributeError, TypeError, LookupError:
             problem = "sent something that is no chat completion"
         raise HotorderError(
             f"{self._service.endpoint} {textwrap.shorten(self._without_key(problem), 300)}"

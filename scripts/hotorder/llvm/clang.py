@@ -58,7 +58,7 @@ def compile_until(command: Command, flags: Sequence[str], last: str, *options: s
 @contextmanager
 def _started(
     command: Command, arguments: Sequence[str], output: bool = False
-) -> Iterator["subprocess.Popen[str]"]:
+) -> Iterator[subprocess.Popen[str]]:
     """Start clang so that its temporary files and module cache never land in the user's build."""
     for needed in (command.folder, command.folder / command.source):
         if not needed.exists():

@@ -43,7 +43,7 @@ class Command(NamedTuple):
         name = self.spelling or str(self.source)
         return [*self.flags, f"./{name}" if name[0] in "-@" else name]
 
-    def with_flags(self, *flags: str) -> "Command":
+    def with_flags(self, *flags: str) -> Command:
         """The same with more flags after its own."""
         return self._replace(flags=(*self.flags, *flags))
 

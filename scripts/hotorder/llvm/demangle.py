@@ -13,7 +13,7 @@ def demangled(symbols: Iterable[str]) -> dict[str, str]:
     """For each symbol its name, which for a C function is the symbol itself."""
     names = {symbol: symbol for symbol in symbols}
     mangled = [symbol for symbol in names if symbol.startswith("_Z")]
-    for some in batched(mangled, _IN_ONE_COMMAND):
+    for some in batched(mangled, _IN_ONE_COMMAND, strict=False):
         names |= zip(some, tools.run("llvm-cxxfilt", *some).stdout.splitlines(), strict=True)
     return names
 

@@ -45,7 +45,7 @@ class FunctionCounters:
     """The offset of the callee's record for each call that is traced."""
 
     @classmethod
-    def plain(cls, graph: Graph) -> "FunctionCounters":
+    def plain(cls, graph: Graph) -> FunctionCounters:
         return cls(graph, FIRST_EDGE + len(graph.edges))
 
 

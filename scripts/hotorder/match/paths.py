@@ -13,4 +13,4 @@ def common_suffix(one: str | PurePath, other: str | PurePath) -> int:
     (2, 0)
     """
     backwards = (reversed(PurePath(path).parts) for path in (one, other))
-    return sum(takewhile(bool, map(str.__eq__, *backwards)))
+    return sum(takewhile(bool, map(str.__eq__, *backwards, strict=False)))

@@ -64,4 +64,4 @@ def _adds_up(profile: Profile) -> bool:
         sum(p.blocks[0] for p in parts),
         *(sum(p.edges[e] for p in parts) for e in profile.edges),
     ]
-    return not parts or all(map(math.isclose, ours, sums))
+    return not parts or all(map(math.isclose, ours, sums, strict=True))

@@ -50,4 +50,4 @@ def summed(profile: Profile, matching: Matching, target: Function) -> Profile:
             leaving[matching[u]] += count
         if v in matching:
             entering[matching[v]] += count
-    return Profile.of_blocks(target, list(map(max, entering, leaving)))
+    return Profile.of_blocks(target, list(map(max, entering, leaving, strict=True)))

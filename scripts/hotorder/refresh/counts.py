@@ -28,7 +28,7 @@ class ProfiledFunction(NamedTuple):
     """The same for the record's counters, by their numbers."""
 
     @classmethod
-    def of(cls, function: Instrumented, record: Record) -> "ProfiledFunction":
+    def of(cls, function: Instrumented, record: Record) -> ProfiledFunction:
         return cls(function, record, to_profile(function, record))
 
     def value_counts(self, site: ValueSite) -> Mapping[str, float]:

@@ -109,7 +109,7 @@ def _scored(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.astype({"heuristic": str, "target": str})
 
 
-def _name_steps(axes: Axes, passes: "pd.Series[str]", size: "pd.Series[float]") -> None:
+def _name_steps(axes: Axes, passes: pd.Series[str], size: pd.Series[float]) -> None:
     """Put the passes of the largest steps on the axis, where there is room."""
     named: list[int] = []
     for step in size.nlargest(LABELLED).index:

@@ -76,7 +76,7 @@ def _tabulars(section: Section) -> Iterator[str]:
         room = PAGE_HEIGHT - caption - LINE * (2 + max(map(len, header)))
         sides = ["r" if name in flush_right else "l" for name in widths]
         top = [rf"\begin{{tabular}}{{@{{}}{''.join(sides)}@{{}}}}", r"\hline"]
-        top += [" & ".join(map(_stack, header, sides)) + r" \\", r"\hline"]
+        top += [" & ".join(map(_stack, header, sides, strict=True)) + r" \\", r"\hline"]
         for rows in _pages(cells[list(widths)], list(widths.values()), sides, room):
             yield "\n".join([*top, *rows, r"\hline", r"\end{tabular}"])
 
@@ -125,12 +125,14 @@ def _pages(
 ) -> Iterator[list[str]]:
     rows, left = list[str](), room
     for row in cells.to_numpy():
-        wrapped = list(map(_wrap, row, widths))
+        wrapped = list(map(_wrap, row, widths, strict=True))
         height = LINE * max(map(len, wrapped))
         if rows and height > left:
             yield rows
             rows, left = [], room
-        rows.append(" & ".join(map(partial(_stack, base="t"), wrapped, sides)) + r" \\")
+        rows.append(
+            " & ".join(map(partial(_stack, base="t"), wrapped, sides, strict=True)) + r" \\"
+        )
         left -= height
     yield rows
 

@@ -30,10 +30,10 @@ class Comparison(NamedTuple):
     right: str
     domain: str
 
-    def negated(self) -> "Comparison":
+    def negated(self) -> Comparison:
         return Comparison(self.left, _NEGATED[self.relation], self.right, self.domain)
 
-    def mirrored(self) -> "Comparison":
+    def mirrored(self) -> Comparison:
         relation = _MIRRORED.get(self.relation, self.relation)
         return Comparison(self.right, relation, self.left, self.domain)
 
@@ -44,7 +44,7 @@ class Condition(NamedTuple):
     comparisons: list[Comparison]
     every: bool = True
 
-    def negated(self) -> "Condition":
+    def negated(self) -> Condition:
         return Condition([each.negated() for each in self.comparisons], not self.every)
 
 

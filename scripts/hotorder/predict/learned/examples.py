@@ -42,7 +42,7 @@ class Examples(NamedTuple):
     stakes: Floats
     """What ordering each pair rightly adds to its function's `distinct`, as a fraction."""
 
-    def weighted(self, factors: float | Floats) -> "Examples":
+    def weighted(self, factors: float | Floats) -> Examples:
         """By one factor, or by one for each function."""
         by_block = np.broadcast_to(factors, self.sizes.shape).repeat(self.sizes)
         return self._replace(

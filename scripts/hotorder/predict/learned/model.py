@@ -45,7 +45,7 @@ class Model:
             self.members: list[set[str]] = [set(seen) for seen in about["members"]]
             """The families that each was trained on."""
             self._plant(learner["gradient_booster"]["model"]["trees"])
-        except (LookupError, ValueError, TypeError, OverflowError, RecursionError):
+        except LookupError, ValueError, TypeError, OverflowError, RecursionError:
             raise HotorderError(f"{path} is not a hotorder model, or is damaged") from None
 
     def families_in(self, module: Mapping[str, Graph]) -> set[str]:

@@ -44,7 +44,7 @@ class RunAssignment:
     recursion: dict[InlineContext, LoopTotals] = field(default_factory=dict)
     """For each body that such jumps lead to, how often it is called and how often jumped to."""
 
-    def include(self, inner: "RunAssignment") -> None:
+    def include(self, inner: RunAssignment) -> None:
         self.runs |= inner.runs
         self.taken += inner.taken
         self.recursion |= inner.recursion

@@ -35,10 +35,10 @@ class InlineContext:
     """
 
     function: Source
-    caller: "InlineContext | None" = None
+    caller: InlineContext | None = None
     call_location: LocationId = NO_LOCATION
 
-    def outwards(self) -> Iterator["InlineContext"]:
+    def outwards(self) -> Iterator[InlineContext]:
         """This inline context and those that it was inlined into, innermost first."""
         inline: InlineContext | None = self
         while inline:

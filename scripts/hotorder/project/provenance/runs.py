@@ -31,7 +31,7 @@ class CallingContext:
 
     copies: CopyIndex
     profile: Profile
-    callees: dict[tuple[str, int], "CallingContext"] = field(default_factory=dict)
+    callees: dict[tuple[str, int], CallingContext] = field(default_factory=dict)
     """Where each traced call leads, by the name of its block and its position in the block."""
 
 

@@ -35,10 +35,12 @@ def match(
     if len(ours) != len(theirs):
         return []
     if len(ours) > 2:  # a switch is matched only in order, if each case still has some of its code
-        return [*range(len(ours))] if all(map(_similarity, ours, theirs)) else []
+        return [*range(len(ours))] if all(map(_similarity, ours, theirs, strict=True)) else []
     we_leave, they_leave = target.nest.leaves_loop(block), reference.nest.leaves_loop(original)
     a, b = target.function.comparisons.get(block), reference.function.comparisons.get(original)
-    straight, crossed = (sum(map(_similarity, ours, side)) for side in (theirs, theirs[::-1]))
+    straight, crossed = (
+        sum(map(_similarity, ours, side, strict=True)) for side in (theirs, theirs[::-1])
+    )
     margin = CLEAR_MARGIN if a and a.bound in COMMON_BOUNDS else 1
     if sum(we_leave) == sum(they_leave) == 1:  # two exit tests: exit matches exit
         same_order = we_leave == they_leave

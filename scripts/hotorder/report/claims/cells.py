@@ -42,11 +42,11 @@ class ThesisCells:
     seconds: tuple[str, ...] = ("read_s", "estimate_s")
 
     @cached_property
-    def as_described(self) -> "ThesisCells":
+    def as_described(self) -> ThesisCells:
         return replace(self, described=True)
 
     @cached_property
-    def without_unscored(self) -> "ThesisCells":
+    def without_unscored(self) -> ThesisCells:
         return replace(self, unscored=False)
 
     @cached_property

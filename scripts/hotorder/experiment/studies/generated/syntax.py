@@ -55,7 +55,7 @@ class Statement:
 
         return re.sub(r"\$(\d)|@", fill, FORMS[self.kind])
 
-    def reworded(self, change: Callable[[str], str]) -> "Statement":
+    def reworded(self, change: Callable[[str], str]) -> Statement:
         bodies = tuple(tuple(each.reworded(change) for each in body) for body in self.bodies)
         return replace(self, words=tuple(map(change, self.words)), bodies=bodies)
 
@@ -131,10 +131,10 @@ class Program:
     def statements(self) -> list[tuple[Definition, Statement]]:
         return [(function, each) for function in self.functions for each in walk(function.body)]
 
-    def with_functions(self, functions: Iterable[Definition]) -> "Program":
+    def with_functions(self, functions: Iterable[Definition]) -> Program:
         return replace(self, functions=tuple(functions))
 
-    def replacing(self, old: Statement, *new: Statement) -> "Program":
+    def replacing(self, old: Statement, *new: Statement) -> Program:
         def rewritten(body: Body) -> Iterator[Statement]:
             for each in body:
                 if each is old:
@@ -148,7 +148,7 @@ class Program:
             replace(function, body=tuple(rewritten(function.body))) for function in self.functions
         )
 
-    def without_unused(self) -> "Program":
+    def without_unused(self) -> Program:
         """Less the functions that neither `main` nor a variable leads to."""
         names = {"main", *re.findall(r"\w+", " ".join(self.variables))}
         for _ in self.functions:
