@@ -1,3 +1,4 @@
+import fcntl
 import shutil
 
 import pytest
@@ -6,12 +7,20 @@ from support import ROOT, snakemake
 
 
 @pytest.fixture(scope="session")
-def whole(tmp_path_factory):
-    """The folder of a whole run on the tiny suite, with its output in `log`. Only ever read."""
-    folder = tmp_path_factory.mktemp("whole")
-    targets = ["all_tables", "figure_per_pass", "notebooks"]
-    run = snakemake(folder, *targets, "--config", "suite=tiny", env={"PYTHONHASHSEED": "1"})
-    (folder / "log").write_text(run.stdout)
+def whole(tmp_path_factory, worker_id):
+    """The folder of a whole run on the tiny suite, with its output in `log`. Only ever read.
+
+    The first worker that needs it makes it for all.
+    """
+    base = tmp_path_factory.getbasetemp()
+    folder = (base if worker_id == "master" else base.parent) / "whole"
+    folder.mkdir(exist_ok=True)
+    with folder.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "log").exists():
+            targets = ["all_tables", "figure_per_pass", "notebooks"]
+            run = snakemake(folder, *targets, "--config", "suite=tiny", env={"PYTHONHASHSEED": "1"})
+            (folder / "log").write_text(run.stdout)
     return folder
 
 

@@ -115,7 +115,7 @@ def test_the_worst_functions_add_up_to_the_cell(
     scores = accuracy.set_index("heuristic")["distinct"]
     assert lost == sorted(lost, reverse=True)
     assert sum(lost) == pytest.approx(scores["perfect"] - scores[heuristic], abs=0.05)
-    assert re.findall(r"<h3>(.*)</h3>", page.read_text()) == [lines[0].split()[-1]]
+    assert re.findall(r"<h3 .*>(.*)</h3>", page.read_text()) == [lines[0].split()[-1]]
 
 
 def test_no_page_is_drawn_from_estimates_that_the_run_did_not_score(finished, capsys, tmp_path):

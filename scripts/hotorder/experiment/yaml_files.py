@@ -1,9 +1,9 @@
 """The YAML files that users write."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
-import jsonschema
 import yaml
 
 from hotorder.core.errors import HotorderError
@@ -53,6 +53,11 @@ def _refuse_repeated_keys(node: yaml.Node | None, path: Path, seen: set[yaml.Nod
 
 def check(document: Any, schema: Path, name: str) -> None:
     """Refuse a document that does not fit `schema`, naming the key. A misspelt one comes first."""
+    # jsonschema imports this optional checker of IRIs if it finds it, which takes 1.4 s of each
+    # job. JupyterLab installs it, and our schemas have no IRI. None makes its import fail.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    import jsonschema
+
     errors = jsonschema.Draft202012Validator(read_yaml(schema)).iter_errors(document)
     if error := min(errors, key=lambda e: e.validator != "additionalProperties", default=None):
         where = ".".join(map(str, error.absolute_path))
