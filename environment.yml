@@ -27,6 +27,7 @@ dependencies:
       - jinja2==3.1.6
       - jsonschema==4.26.0
       - jupyterlab==4.7.1
+      - loky==3.7.0
       - matplotlib==3.11.2
       - nbclient==0.11.0
       - networkx==3.7

@@ -30,9 +30,12 @@ compare: []
 # `snakemake train_model` writes (docs/prediction.md). Left empty, it is the shipped one.
 learned_model:
 
-# Pairs of releases of your own for `stale_overlap` and `stale_speed`, in the form of
+# Pairs of releases of your own for the studies of docs/stale-studies.md, in the form of
 # config/releases.yaml, which is the default. Their drivers lie in releases/ beside the file.
 releases:
+
+# The llvm-config of a later LLVM, to which those studies then carry profiles too.
+newer_llvm:
 
 # The language model of RQ3 and RQ4 (docs/llm.md). Set `endpoint` and `model`, or else `recorded`.
 # With neither, nothing is contacted and those two tables say so.

@@ -17,3 +17,10 @@ settings.load_profile("seeded")
 @pytest.fixture
 def shop(tmp_path):
     return Workshop(tmp_path)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield

@@ -1,4 +1,4 @@
-/* Runs a script that indexes the words of a file: FILE. */
+/* Runs a script that indexes the words of a file, again and again: FILE REPEATS. */
 #include "../suites/open/driver.h"
 #include "duktape.h"
 
@@ -16,12 +16,15 @@ static const char SCRIPT[] =
     "})";
 
 int main(int argc, char **argv) {
-    CHECK(argc == 2);
+    CHECK(argc == 3);
     size_t size;
     duk_context *context = duk_create_heap_default();
-    duk_eval_string(context, SCRIPT);
-    duk_push_string(context, read_file(argv[1], &size));
-    duk_call(context, 1);
+    char *text = read_file(argv[1], &size);
+    for (int left = atoi(argv[2]); left > 0; left--) {
+        duk_eval_string(context, SCRIPT);
+        duk_push_string(context, text);
+        duk_call(context, 1);
+    }
     puts(duk_to_string(context, -1));
     duk_destroy_heap(context);
     return 0;

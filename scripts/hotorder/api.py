@@ -8,25 +8,29 @@ import math
 import os
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import Any
 
 from hotorder.core import profile_file
 from hotorder.core.cfg import Detail
 from hotorder.core.errors import HotorderError
-from hotorder.core.files import write_text
+from hotorder.core.files import protect, write_text
 from hotorder.core.method import Method
 from hotorder.core.profile import Kind, Profile, Profiles, Scope, align, is_per_call, total
 from hotorder.explain.branches import Miss, as_csv, ranked
 from hotorder.llvm.build import LEVELS
+from hotorder.llvm.compile_commands import database_in
 from hotorder.llvm.read import read_module
 from hotorder.match.functions import require_related
 from hotorder.predict import DEFAULT_PREDICTOR, PREDICTORS
 from hotorder.predict.driver import run_predictor, with_model
 from hotorder.project import DEFAULT_PROJECTOR, PROJECTORS
 from hotorder.project.driver import FALLBACK, completed, names_that_ran, run_projector
-from hotorder.refresh.report import Outcome, Report, Shares
+from hotorder.refresh.report import KINDS, HotLine, Outcome, Report, Shares
 
 __all__ = [
+    "HotLine",
     "HotorderError",
     "Kind",
     "Miss",
@@ -39,14 +43,17 @@ __all__ = [
     "annotate",
     "build",
     "explain",
+    "hot_lines",
     "load",
     "merge",
+    "merge_snapshots",
     "predict",
     "profile",
     "project",
     "refresh",
     "save",
     "score",
+    "snapshot",
 ]
 
 type Pathname = str | os.PathLike[str]
@@ -171,11 +178,7 @@ def explain(
 
 def merge(profiles: Sequence[Profiles], weights: Sequence[float] | None = None) -> Profiles:
     """Add up profiles of one build, each multiplied by its weight."""
-    weights = [1] * len(profiles) if weights is None else weights
-    if not profiles or len(weights) != len(profiles):
-        raise HotorderError("merging takes one or more profiles, and as many weights")
-    if not all(0 < weight < math.inf for weight in weights):
-        raise HotorderError("a weight must be a number above 0")
+    weights = _weights(weights, len(profiles))
     graphs = {name: profile.graph for name, profile in profiles[0].items()}
     aligned = [
         align(each, graphs, f"profiles 1 and {number} are not of one build")
@@ -201,34 +204,103 @@ def annotate(module: Pathname, profiles: Profiles, output: Pathname) -> None:
 
 def refresh(
     profile: Pathname,
-    old: Pathname,
+    old: Pathname | None,
     new: Pathname,
     output: Pathname,
     *,
+    kind: str | None = None,
     method: str = DEFAULT_PREDICTOR,
     model: Pathname | None = None,
     partial: bool = False,
     min_kept: float = 0,
     max_guessed: float = 100,
     jobs: int | None = None,
+    cache: Pathname | bool = True,
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Report:
-    """Make a `-fprofile-generate` profile of the `old` build fit the `new` one, with no run.
+    """From a profile of the `old` build, or a snapshot, write the one that `new` needs.
 
-    Each build is a compile_commands.json or its folder. `method` and `model` predict new code, as
-    in `predict`. With `partial`, functions whose records do not fit the old build are left out and
-    not refused. It fails, and writes nothing, if less than `min_kept` percent of the counts are
-    kept or more than `max_guessed` guessed. `progress` is told how many files are compiled, by
-    `jobs` compilers at once, and of how many.
+    Each build is a compile_commands.json or its folder, and `old` is `new` if it is None. `kind` is
+    ir, frontend, cs, sample or lcov, and by default that of the input if clang reads that. `method`
+    and `model` predict new code, as in `predict`. With `partial`, functions whose records do not
+    fit the old build are left out and not refused. It fails, and writes nothing, if less than
+    `min_kept` percent of the counts are kept or more than `max_guessed` guessed. `cache` is a
+    folder for what was compiled, or whether to use the default one. `progress` is told how many
+    files are compiled, by `jobs` compilers at once, and of how many.
     """
     from hotorder.refresh.checks import Tolerances
     from hotorder.refresh.driver import refresh_file
 
-    predictor, paths = _predictor(method, model), (profile, old, new, output)
-    source, before, after, result = map(Path, paths)
-    jobs = jobs or len(os.sched_getaffinity(0))
-    limits = Tolerances(partial, min_kept, max_guessed)
-    return refresh_file(source, (before, after), result, predictor, limits, jobs, progress)
+    kind = kind and _known("kind", kind, {name: name for name in KINDS})
+    predictor, limits = _predictor(method, model), Tolerances(partial, min_kept, max_guessed)
+    source, before, after, result = map(Path, (profile, old or new, new, output))
+    with _compiling(jobs, cache, progress) as compiler:
+        return refresh_file(source, before, after, result, kind, predictor, limits, compiler)
+
+
+def snapshot(
+    profile: Pathname,
+    build: Pathname,
+    output: Pathname,
+    *,
+    partial: bool = False,
+    jobs: int | None = None,
+    cache: Pathname | bool = True,
+    progress: Callable[[int, int], object] = lambda done, total: None,
+) -> None:
+    """Save a profile with what `refresh` needs of its `build`. The options are those of `refresh`.
+
+    A file that does not compile is an error unless `partial`, as its counts would be lost.
+    """
+    from hotorder.refresh import snapshot_file
+    from hotorder.refresh.inputs import take_snapshot
+
+    with _compiling(jobs, cache, progress) as compiler:
+        taken = take_snapshot(Path(profile), Path(build), compiler, partial)
+    sources = {function.source for function in taken[0].build.functions}
+    protect(Path(output), [Path(profile), database_in(Path(build)), *sources])
+    if not partial and (failures := [*taken[0].build.failures.values()]):
+        raise HotorderError(f"{failures[0]}; --partial does without that file")
+    snapshot_file.save(taken, Path(output))
+
+
+def merge_snapshots(
+    snapshots: Sequence[Pathname], output: Pathname, weights: Sequence[float] | None = None
+) -> None:
+    """Add up snapshots of one build, each multiplied by its weight."""
+    from hotorder.refresh import snapshot_file
+    from hotorder.refresh.snapshot import merged
+
+    paths, weights = [*map(Path, snapshots)], _weights(weights, len(snapshots))
+    protect(Path(output), paths)
+    snapshot_file.save(merged([*map(snapshot_file.load, paths)], weights), Path(output))
+
+
+def hot_lines(profile: Pathname, build: Pathname | None = None, most: int = 20) -> list[HotLine]:
+    """The source lines that ran most often. A snapshot needs its `build` only for their text."""
+    from hotorder.refresh.hot_lines import hottest_lines
+
+    with _compiling(None, True, lambda done, total: None) as compiler:
+        return hottest_lines(Path(profile), Path(build) if build else None, most, compiler)
+
+
+def _compiling(
+    jobs: int | None, cache: Pathname | bool, progress: Callable[[int, int], object]
+) -> AbstractContextManager[Any]:
+    from hotorder.refresh.builds import compiling
+    from hotorder.refresh.cache import default_folder
+
+    folder = (default_folder() if cache else None) if isinstance(cache, bool) else Path(cache)
+    return compiling(jobs or len(os.sched_getaffinity(0)), folder, progress)
+
+
+def _weights(weights: Sequence[float] | None, profiles: int) -> Sequence[float]:
+    weights = [1] * profiles if weights is None else weights
+    if not profiles or len(weights) != profiles:
+        raise HotorderError("merging takes one or more profiles, and as many weights")
+    if not all(0 < weight < math.inf for weight in weights):
+        raise HotorderError("a weight must be a number above 0")
+    return weights
 
 
 def _predictor(method: str, model: Pathname | None) -> Method:

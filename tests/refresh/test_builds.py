@@ -151,12 +151,14 @@ def test_a_file_that_does_not_compile_costs_only_its_own_functions(tmp_path, sid
     assert (report.shares.unchecked > 0) == (side == "new")
 
 
-def test_a_build_by_another_clang_is_refused(edit, tmp_path):
+def test_a_build_by_a_clang_that_is_too_old_or_absent_is_refused(edit, tmp_path):
     (tmp_path / "clang").write_text("#!/bin/sh\necho Debian clang version 14.0.6")
     (tmp_path / "clang").chmod(0o755)
     for compiler in ("./clang", "/not/installed/clang-14"):
-        with pytest.raises(HotorderError, match=r"clang 14, but hotorder uses LLVM"):
+        with pytest.raises(HotorderError, match="clang 14, but hotorder needs clang 18"):
             is_exact_with(edit, tmp_path, f"{compiler} -O2 -c SOURCE")
+    with pytest.raises(HotorderError, match="clang 37 and is not installed"):
+        is_exact_with(edit, tmp_path, "clang-37 -O2 -c SOURCE")
 
 
 def test_static_functions_in_a_generated_source_need_the_final_build_folder(tmp_path):

@@ -1,7 +1,6 @@
 """Block counts from counters, and the alignment of blocks, on generated CFGs."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import networkx as nx
 from hypothesis import given
@@ -10,27 +9,17 @@ from hypothesis import strategies as st
 from hotorder.core.profile import Profile
 from hotorder.formats.profdata import Record
 from hotorder.llvm.instrumented import Instrumented
+from hotorder.llvm.listing import Listing
 from hotorder.llvm.symbols import FunctionKey
+from hotorder.llvm.views import View
 from hotorder.match.alignment import align
 from hotorder.refresh.counts import to_profile
 
 
-def instrumented(successors, counters=None, tokens=()):
+def instrumented(successors, words=()):
     names = tuple(map(str, range(len(successors))))
-    return Instrumented(
-        "f",
-        names,
-        successors,
-        FunctionKey("f", 0),
-        False,
-        Path(),
-        Path(),
-        counters,
-        [],
-        [],
-        tokens,
-        [()] * len(names),
-    )
+    listing = Listing([], 0, [], [], [[(f"op {word}", "", None)] for word in words])
+    return Instrumented("f", names, successors, FunctionKey("f", 0), View.IR, listing)
 
 
 @given(st.lists(st.lists(st.integers(1, 6), max_size=12), min_size=1, max_size=5), st.randoms())
@@ -59,7 +48,7 @@ def test_counters_off_any_spanning_tree_give_back_the_counts_of_the_runs(walks, 
 
 def chain(words):
     successors = (*((block,) for block in range(1, len(words))), ())
-    return instrumented(successors, tokens=[(word, f"{word}'") for word in words])
+    return instrumented(successors, words)
 
 
 @given(st.lists(st.integers(), min_size=3, max_size=30, unique=True), st.integers(0, 30))

@@ -6,7 +6,10 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from hotorder import api
+from hotorder.formats.profdata import overlap
 from hotorder.llvm import tools
 from support import ROOT
 
@@ -35,26 +38,51 @@ def examples(page, language):
     return re.findall(rf"(?ms)^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text())
 
 
-def test_the_guide_takes_a_cmake_project_from_stale_to_refreshed(shop):
+EDIT = """sed -i 's|/.CHECK./|if (n < 0) return puts("overflow");|' steps.c"""
+COMMIT = "git init -q . && git add . && git -c user.name=a -c user.email=a@b commit -qm v1"
+
+
+def followed(shop, *steps, **environment):
+    """Run the steps of a guide in the project's folder."""
     for name, text in PROJECT.items():
         shop.write(f"app/{name}", text)
-    train, refresh, release = examples("refresh.md", "sh")
-    script = f"""git init -q . && git add . && git -c user.name=a -c user.email=a@b commit -qm v1
-        git tag v1
-        {train}
-        sed -i 's|/.CHECK./|if (n < 0) return puts("overflow");|' steps.c
-        {refresh}
-        {release}
-        clang -O3 -include stdio.h -fprofile-use=v1.profdata -c steps.c 2>stale-warnings"""
     path = [str(tools.locate("clang").parent), f"{sys.prefix}/bin", os.environ["PATH"]]
     result = subprocess.run(
-        ["bash", "-ec", script],
+        ["bash", "-ec", "\n".join(steps)],
         cwd=shop.folder / "app",
-        env=os.environ | {"PATH": os.pathsep.join(path)},
+        env=os.environ | environment | {"PATH": os.pathsep.join(path)},
         capture_output=True,
         text=True,
     )
     assert result.returncode == 0, result.stderr
+    return result
+
+
+def test_the_guide_takes_a_snapshot_to_a_later_build(shop):
+    take, use, look = examples("snapshots.md", "sh")
+    result = followed(shop, COMMIT, take, "rm -r train app.profraw", EDIT, use, look)
+    assert "1 projected" in result.stdout
+    assert "n = n % 2 ? 3 * n + 1 : n / 2;" in result.stdout
+    assert "mismatch" not in result.stderr
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="needs GCC")
+def test_the_guides_give_the_profile_of_a_fresh_run(shop):
+    """Under `.ci/other-llvm` the upgrade is from the environment's clang to that release."""
+    fresh = """export CC=clang CXX=clang++
+        CFLAGS=-fprofile-generate CXXFLAGS=-fprofile-generate cmake -B fresh
+        cmake --build fresh && LLVM_PROFILE_FILE=fresh.profraw fresh/app"""
+    compilers = {"OLD": f"{sys.prefix}/bin", "NEW": str(tools.locate("clang").parent)}
+    followed(shop, *examples("conversions.md", "sh"), fresh, **compilers)
+    for name in ("upgraded", "from-gcc", "from-coverage"):
+        profiles = shop.folder / f"app/{name}.profdata", shop.folder / "app/fresh.profraw"
+        assert overlap(*profiles) > 90, name
+
+
+def test_the_guide_takes_a_cmake_project_from_stale_to_refreshed(shop):
+    train, refresh, release = examples("refresh.md", "sh")
+    stale = "clang -O3 -include stdio.h -fprofile-use=v1.profdata -c steps.c 2>stale-warnings"
+    result = followed(shop, COMMIT, "git tag v1", train, EDIT, refresh, release, stale)
     assert "1 kept" in result.stdout
     assert "1 projected" in result.stdout
     assert "read 4 of 4 files" in result.stderr

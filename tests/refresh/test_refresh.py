@@ -182,11 +182,11 @@ def test_a_profile_of_other_sources_is_refused_unless_partial(edit, tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"main\n1\n1\n5\n", "front-end profile"),
-        (b":csir\nmain\n1\n1\n5\n", "context-sensitive profile"),
-        (b"main:100:1\n 1: 10\n", "sample profile"),
-        (b"adcg*11B\0\0\0\0", "gcov profile"),
-        (b'{"format": "hotorder-profile"}', "is a hotorder profile"),
+        (b"main\n1\n1\n5\n", "not that of the old build"),
+        (b"elsewhere:100:1\n 1: 10\n", "no function of the old build"),
+        (b"adcg*11B\0\0\0\0", "no .gcno beside it"),
+        (b"PERFILE2", "a recording of perf"),
+        (b'{"format": "other"}', "not a hotorder profile"),
         (b"\xfflprofi\x81\x0b\0\0\0\0\0\0\1", "not a profile that LLVM"),
         (b":ir\nelsewhere\n1\n1\n5\n", "no function of the old build"),
         (b"", "is empty"),

@@ -27,3 +27,11 @@ def test_known_gains_are_found_through_drift_and_none_is_made_up():
     assert list(table.loc["a", "verdict"])[1:4] == ["within noise", "slower", "faster"]
     assert table.loc["flat", "won back"].isna().all()
     assert table.loc[("all", "fresh"), "saved"] == pytest.approx(100 * (1 - 0.8**0.5), abs=0.5)
+
+
+def test_the_median_is_of_the_libraries_whose_fresh_profile_gains():
+    shares = {"a": 0.95, "b": 0.85, "c": 0.7}
+    libraries = [runs(name, [1, 1, 1, seconds, 0.8, 0.8]) for name, seconds in shares.items()]
+    table = summarize(pd.concat([*libraries, runs("flat", [1] * 6)]))
+    row = table.set_index(["library", "profile"]).loc["median", "refreshed"]
+    assert row["won back"] == pytest.approx(75, abs=3)

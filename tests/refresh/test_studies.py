@@ -1,4 +1,4 @@
-"""The rules of both studies, on two releases of a tiny library that need no download."""
+"""The rules of the studies, on two releases of a tiny library that need no download."""
 
 import pandas as pd
 import yaml
@@ -25,15 +25,16 @@ int main(int count, char **words) {
 }"""
 
 
-def test_both_studies_run_on_a_pair_of_our_own(shop):
+def test_the_studies_run_on_a_pair_of_our_own(shop):
     pair = {"package": "steps", "driver": "steps.c", "sources": ["*.c"], "cflags": []}
     pair |= {"train": [2000], "test": [30000]}
     for side, version, check in (("old", "1", ""), ("new", "2", "if (n < 0) __builtin_trap();")):
         pair[side] = {"release": version, "version": version, "sha256": "abc"}
         shop.write(f"{ARCHIVES}/steps/{version}/abc/steps.c", LIBRARY % check)
+    pair["previous"] = pair["old"]
     shop.write("releases/steps.c", DRIVER)
     shop.write("pairs.yaml", yaml.safe_dump({"steps": pair}))
-    targets = "stale_overlap", "stale_speed"
+    targets = "stale_overlap", "stale_conversions", "stale_speed"
     snakemake(shop.folder, *targets, "--cores", 1, "--config", "releases=pairs.yaml")
 
     results = shop.folder / "results/stale"
@@ -41,5 +42,11 @@ def test_both_studies_run_on_a_pair_of_our_own(shop):
     assert (row["mismatches, stale"], row["mismatches, refreshed"]) == (1, 0)
     assert row["stale"] < 5 and row["refreshed"] == 100
     speed = pd.read_csv(results / "tables/stale_speed.csv")
-    assert speed[speed["library"] == "steps"]["profile"].tolist() == list(PROFILES)
+    assert speed[speed["library"] == "steps"]["profile"].tolist()[:7] == [
+        *PROFILES,
+        "front end, unconverted",
+    ]
+    converted = pd.read_csv(results / "tables/stale_conversions.csv")
+    assert len(converted) >= 4
+    assert (converted["converted"] > 90).all() and not converted["mismatches"].any()
     assert len(list(results.glob("figures/*.png"))) == 2

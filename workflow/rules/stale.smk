@@ -1,4 +1,8 @@
-TIMED_ROUNDS = 30
+from hotorder.experiment.studies.releases import conversions_at_hand
+
+TIMED_ROUNDS = 20
+CONVERSIONS = conversions_at_hand(config["newer_llvm"])
+CONVERTED = [name for name, pair in PAIRS.items() if pair.get("previous")]
 STALE_WORK = Path("results/stale/work/{pair}")
 STALE_LOGS = Path("results/stale/logs/{pair}")
 
@@ -34,6 +38,7 @@ rule release_refresh:
         model=SETTINGS.model,
     output:
         refreshed=STALE_WORK / "refreshed.profdata",
+        hash=STALE_WORK / "hash.profdata",
         histogram=STALE_WORK / "histogram.profdata",
         row=STALE_WORK / "overlap.parquet",
     log:
@@ -71,12 +76,44 @@ rule release_builds:
         "../scripts/release_builds.py"
 
 
+rule release_conversion:
+    """Convert one kind of profile to another, compare it with a fresh one, and build with it."""
+    input:
+        old=release_archive("old"),
+        previous=release_archive("previous"),
+        new=release_archive("new"),
+        driver=release_driver,
+        fresh=STALE_WORK / "new.profdata",
+        model=SETTINGS.model,
+    output:
+        rows=STALE_WORK / "conversions/{conversion}.parquet",
+        builds=directory(STALE_WORK / "conversions/{conversion}"),
+    log:
+        STALE_LOGS / "conversion_{conversion}.log",
+    wildcard_constraints:
+        conversion="[a-z]+",
+    conda:
+        ENVIRONMENT
+    params:
+        code=code_of("release_conversion", DEFAULT_PREDICTOR),
+        model=MODEL_STAMP,
+        pair=release_pair,
+        newer=config["newer_llvm"],
+    script:
+        "../scripts/release_conversion.py"
+
+
 rule release_times:
     """Time those builds. It takes every core, so that no other job runs beside it."""
     input:
         new=release_archive("new"),
         driver=release_driver,
         builds=rules.release_builds.output.builds,
+        converted=lambda wildcards: expand(
+            rules.release_conversion.output.builds,
+            pair=set(CONVERTED) & {wildcards.pair},
+            conversion=CONVERSIONS,
+        ),
     output:
         times=STALE_WORK / "times.csv",
     log:
@@ -110,6 +147,23 @@ rule stale_overlap_report:
         "../scripts/stale_overlap_report.py"
 
 
+rule stale_conversions_report:
+    input:
+        rows=expand(rules.release_conversion.output.rows, pair=CONVERTED, conversion=CONVERSIONS),
+    output:
+        **table_files("stale_conversions", "Stale profiles"),
+    log:
+        LOGS / "stale_conversions.log",
+    wildcard_constraints:
+        suite="stale",
+    conda:
+        ENVIRONMENT
+    params:
+        code=code_of("stale_conversions_report"),
+    script:
+        "../scripts/stale_conversions_report.py"
+
+
 rule stale_speed_report:
     input:
         times=expand(
@@ -135,6 +189,12 @@ rule stale_overlap:
     """How much of a fresh profile a stale and a refreshed one have, on real releases."""
     input:
         expand(rules.stale_overlap_report.output, suite="stale"),
+
+
+rule stale_conversions:
+    """The same for profiles of another kind, level or compiler."""
+    input:
+        expand(rules.stale_conversions_report.output, suite="stale"),
 
 
 rule stale_speed:

@@ -15,6 +15,7 @@ properties:
   cbench_release: {$ref: "#/$defs/path"}
   learned_model: {$ref: "#/$defs/path"}
   releases: {$ref: "#/$defs/path"}
+  newer_llvm: {$ref: "#/$defs/path"}
   programs: {$ref: "#/$defs/names"}
   heuristics: {$ref: "#/$defs/names"}
   passes: {$ref: "#/$defs/names"}

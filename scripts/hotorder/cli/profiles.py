@@ -1,12 +1,18 @@
 """The commands on profile files. `merge` and `show` take `llvm-profdata`'s options."""
 
+import os
 from argparse import ArgumentTypeError, Namespace
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from hotorder import api
 from hotorder.cli.parsing import AddCommand, add_output, positive, protect_inputs
+from hotorder.llvm.demangle import readable_names, without_template_arguments
+from hotorder.refresh.magic import is_snapshot
+
+HOT_LINES = 20
 
 
 class Weighted(NamedTuple):
@@ -33,11 +39,15 @@ def register(command: AddCommand) -> None:
     add_output(parser, "SUM.json")
 
     parser = command(show)
-    parser.add_argument("profile", type=Path, metavar="P.json")
+    parser.add_argument("profile", type=Path, metavar="PROFILE")
     parser.add_argument("--all-functions", action="store_true", help="list every function")
     parser.add_argument("--function", metavar="TEXT", help="list those whose names hold TEXT")
     parser.add_argument("--counts", action="store_true", help="list their blocks and edges too")
     parser.add_argument("--topn", type=positive, metavar="N", help="rank the N hottest functions")
+    about = f"list the hottest source lines of a profile of any kind ({HOT_LINES}, or --topn)"
+    parser.add_argument("--lines", action="store_true", help=about)
+    about = "for --lines, the build that was profiled; a snapshot needs it only for their text"
+    parser.add_argument("--build", type=Path, metavar="BUILD", help=about)
 
 
 def annotate(options: Namespace) -> None:
@@ -46,20 +56,45 @@ def annotate(options: Namespace) -> None:
 
 
 def merge(options: Namespace) -> None:
-    """Add up profiles of one build."""
+    """Add up profiles, or snapshots, of one build."""
     inputs = [Weighted(1, path) for path in options.profiles] + options.weighted_input
     weights, paths = [each.weight for each in inputs], [each.path for each in inputs]
     protect_inputs(Namespace(paths=paths, output=options.output))
-    api.save(api.merge([api.load(path) for path in paths], weights), options.output)
+    if any(map(is_snapshot, paths)):
+        api.merge_snapshots(paths, options.output, weights)
+    else:
+        api.save(api.merge([api.load(path) for path in paths], weights), options.output)
 
 
 def show(options: Namespace) -> None:
     """Summarize a profile, or list its counts."""
-    profiles = api.load(options.profile)
+    if options.lines:
+        _show_lines(api.hot_lines(options.profile, options.build, options.topn or HOT_LINES))
+    elif is_snapshot(options.profile):
+        from hotorder.refresh import snapshot_file
+
+        for stage in snapshot_file.load(options.profile):
+            print(f"Snapshot of: {stage.build.view}, {stage.build.pipeline}".rstrip(", "))
+            _show_profiles(stage.profiles(), options)
+    else:
+        _show_profiles(api.load(options.profile), options)
+
+
+def _show_lines(lines: Sequence[api.HotLine]) -> None:
+    width = max((len(f"{line.runs:,}") for line in lines), default=0)
+    for runs, file, number, function, text in lines:
+        where = os.path.relpath(file) if Path(file).is_relative_to(Path.cwd()) else file
+        print(f"{runs:>{width},}  {_name(where)}:{number}  {without_template_arguments(function)}")
+        if text:
+            print(f"{'':>{width}}      {_name(text.expandtabs(1))}")
+
+
+def _show_profiles(profiles: api.Profiles, options: Namespace) -> None:
     if options.all_functions or options.counts or options.function is not None:
-        shown = [name for name in profiles if (options.function or "") in name]
+        spelt = dict(zip(profiles, readable_names(profiles), strict=True))
+        shown = [name for name in profiles if (options.function or "") in f"{name}\0{spelt[name]}"]
         for name in shown:
-            _show_function(profiles[name], options.counts)
+            _show_function(spelt[name], profiles[name], options.counts)
         print(f"Functions shown: {len(shown)}")
     descriptions = Counter(map(_description, profiles.values()))
     for description, functions in descriptions.most_common():
@@ -86,13 +121,13 @@ def show(options: Namespace) -> None:
     if options.topn:
         hottest = sorted(profiles, key=lambda name: -max(profiles[name].blocks))[: options.topn]
         print(f"Top {len(hottest)} functions with the largest block counts:")
-        for name in hottest:
-            print(f"  {_name(name)}, max count = {_number(max(profiles[name].blocks))}")
+        for name, its in zip(hottest, readable_names(hottest), strict=True):
+            print(f"  {_name(its)}, max count = {_number(max(profiles[name].blocks))}")
 
 
-def _show_function(profile: api.Profile, counts: bool) -> None:
+def _show_function(name: str, profile: api.Profile, counts: bool) -> None:
     graph = profile.graph
-    print(f"{_name(graph.name)}:")
+    print(f"{_name(name)}:")
     print(f"  Kind: {_description(profile)}")
     print(f"  Fingerprint: {graph.fingerprint}")
     print(f"  Blocks: {len(graph)}")

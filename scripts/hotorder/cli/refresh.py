@@ -1,13 +1,15 @@
-"""The command that refreshes a stale clang profile."""
+"""The commands that carry a profile to the build that needs it."""
 
 import sys
-from argparse import ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
 from pathlib import Path
 
 from hotorder import api
 from hotorder.cli.parsing import AddCommand, add_model, add_output, positive
+from hotorder.llvm.demangle import readable_names
 from hotorder.predict import DEFAULT_PREDICTOR, PREDICTORS
+from hotorder.refresh.report import KINDS
 
 MEANINGS = {
     api.Outcome.KEPT: "same control flow, same counts",
@@ -22,11 +24,14 @@ STEPS = 10
 
 def register(command: AddCommand) -> None:
     parser = command(refresh)
-    parser.add_argument("profile", type=Path, metavar="OLD.profdata")
-    for build in ("old", "new"):
-        about = f"compile_commands.json of the {build} sources, or its folder"
-        parser.add_argument(f"--{build}", type=Path, required=True, metavar="BUILD", help=about)
-    add_output(parser, "NEW.profdata")
+    _add_profile(parser)
+    about = "compile_commands.json of the build that was profiled, or its folder (default: --new)"
+    parser.add_argument("--old", type=Path, metavar="BUILD", help=about)
+    about = "the same of the build that needs a profile"
+    parser.add_argument("--new", type=Path, required=True, metavar="BUILD", help=about)
+    about = "what to write (default: the input's kind if clang reads that, and else ir)"
+    parser.add_argument("--kind", choices=KINDS, help=about)
+    add_output(parser, "OUT")
     parser.add_argument(
         "--method",
         choices=PREDICTORS,
@@ -34,33 +39,65 @@ def register(command: AddCommand) -> None:
         help="the predictor for new code (default: %(default)s)",
     )
     add_model(parser)
-    parser.add_argument(
-        "--partial", action="store_true", help="skip records that do not fit the old build"
-    )
     for option, default, side in (("min-kept", 0, "less"), ("max-guessed", 100, "more")):
         about = f"fail if {side} than this share of the counts is {option[4:]}"
         parser.add_argument(
             f"--{option}", type=_percentage, default=default, metavar="PERCENT", help=about
         )
-    parser.add_argument(
-        "-j", "--jobs", type=positive, help="compilers at once (default: all cores)"
-    )
+    _add_compiling(parser)
     parser.add_argument(
         "-v", "--verbose", action="store_true", help="name the functions that were not kept"
     )
 
+    parser = command(snapshot)
+    _add_profile(parser)
+    about = "compile_commands.json of the build that was profiled, or its folder"
+    parser.add_argument("--build", type=Path, required=True, metavar="BUILD", help=about)
+    add_output(parser, "APP.hotorder")
+    _add_compiling(parser)
+
+
+def _add_profile(parser: ArgumentParser) -> None:
+    about = "a profile of clang, a sample profile, .gcda files, our JSON, or a snapshot"
+    parser.add_argument("profile", type=Path, metavar="PROFILE", help=about)
+
+
+def _add_compiling(parser: ArgumentParser) -> None:
+    about = "skip records that do not fit the old build"
+    parser.add_argument("--partial", action="store_true", help=about)
+    about = "compilers at once (default: all cores)"
+    parser.add_argument("-j", "--jobs", type=positive, help=about)
+    about = "where compiled files are kept (default: ~/.cache/hotorder)"
+    parser.add_argument("--cache", type=Path, default=True, metavar="DIR", help=about)
+    parser.add_argument("--no-cache", dest="cache", action="store_false", help="keep none")
+
+
+def snapshot(options: Namespace) -> None:
+    """Save a profile so that `refresh` needs neither its sources nor its compiler."""
+    api.snapshot(
+        options.profile,
+        options.build,
+        options.output,
+        partial=options.partial,
+        jobs=options.jobs,
+        cache=options.cache,
+        progress=_progress,
+    )
+
 
 def refresh(options: Namespace) -> None:
-    """Make a clang profile fit edited sources, with no run."""
+    """Make a profile fit other sources, flags or compilers, with no run."""
     paths = options.profile, options.old, options.new, options.output
     report = api.refresh(
         *paths,
+        kind=options.kind,
         method=options.method,
         model=options.model,
         partial=options.partial,
         min_kept=options.min_kept,
         max_guessed=options.max_guessed,
         jobs=options.jobs,
+        cache=options.cache,
         progress=_progress,
     )
     for failure in report.failures:
@@ -68,10 +105,11 @@ def refresh(options: Namespace) -> None:
     rows = [(str(outcome), about, report.named(outcome)) for outcome, about in MEANINGS.items()]
     for label, about, names in [*rows, ("removed", "not in the new build", report.removed)]:
         print(f"{len(names):>7} {label:<11}{about}")
-        for name in sorted(names) if options.verbose and label != api.Outcome.KEPT else ():
+        listed = names if options.verbose and label != api.Outcome.KEPT else ()
+        for name in sorted(readable_names(listed)):
             _print(f"{'':>10}{name}")
     print(f"counts: {report.shares}")
-    for name in report.hot_guesses:
+    for name in readable_names(report.hot_guesses):
         _print(f"hot by a guess: {name}")
 
 

@@ -151,6 +151,7 @@ class Detail(Flag):
     CASES = auto()
     CALLS = auto()
     COMPARISONS = auto()
+    SELECTS = auto()
     STRIDES = auto()
     EXIT_COUNTS = auto()
 
@@ -177,6 +178,8 @@ class Function(Graph):
     """The direct calls. One through an alias names the function behind it."""
     comparisons: Mapping[int, BranchTest] = field(default_factory=dict)
     """For a block that branches on an integer comparison."""
+    selects: Mapping[tuple[int, int], BranchTest | None] = field(default_factory=dict)
+    """The same for each `select`, by its block and its position."""
     strides: Mapping[int, Stride] = field(default_factory=dict)
     """For each block that ends in a conditional `br`."""
     exit_counts: Mapping[tuple[int, int | None], int] = field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""Reading and writing the profiles of clang's `-fprofile-generate`, for `refresh` and its studies.
+"""Reading and writing clang's instrumentation profiles: IR, context-sensitive and front-end.
 
 LLVM's binary formats change between releases, so `llvm-profdata merge` converts to and from its
 text format, and only that is parsed here. After header lines such as `:ir`, it has a *record* for
@@ -16,26 +16,24 @@ import itertools
 import os
 import re
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from hotorder.core.errors import HotorderError
 from hotorder.llvm import tools
-from hotorder.llvm.symbols import FunctionKey
+from hotorder.llvm.site_kinds import VTABLES
+from hotorder.llvm.symbols import FunctionKey, from_frontend
 
-CALL_TARGETS, VTABLES = 0, 2
-"""LLVM's numbers for two kinds of value profile: the targets of indirect calls, and vtables."""
 EXTERNAL = "** External Symbol **"
 """What `llvm-profdata` prints for a call target that it has no name for, such as one in libc. A
 site may have several, so `read` appends a number to keep them apart, and `write` removes it."""
 PSEUDO_COUNTS = (2**64 - 1, 2**64 - 2)
 """Values of a first counter that are no count, but mark the whole function as hot or as warm.
 `llvm-profdata merge --supplement-instr-with-sample` writes them."""
-IR_LEVEL = 56
-"""The bit of an indexed profile's version that tells `-fprofile-generate` from the front end."""
+CONTEXT_SENSITIVE = 1 << 60
+"""The bit of a hash that marks a record of `-fcs-profile-generate`."""
 OTHER_KINDS = {
-    57: "a context-sensitive profile (-fcs-profile-generate)",
     60: "a single-byte coverage profile",
     61: "a function entry coverage profile",
     62: "a memory profile (-fmemory-profile)",
@@ -62,6 +60,11 @@ class Record(NamedTuple):
     @property
     def is_pseudo(self) -> bool:
         return self.counters[0] in PSEUDO_COUNTS
+
+    @property
+    def targets(self) -> set[str]:
+        """All values that its sites saw."""
+        return {value for sites in self.values.values() for site in sites for value in site}
 
     def scaled(self, numerator: int, denominator: int) -> Record:
         """All counts times a fraction, rounded up so that nothing that ran gets the count 0."""
@@ -95,22 +98,46 @@ class Profdata(NamedTuple):
         return any(VTABLES in record.values for record in self.records.values())
 
     @property
-    def flags(self) -> list[str]:
-        """The flags that make clang place its counters and sites where this profile has them."""
+    def is_frontend(self) -> bool:
+        return ":ir" not in self.header and ":csir" not in self.header
+
+    @property
+    def options(self) -> list[str]:
+        """Those that make LLVM place its counters and sites where this profile has them."""
         options = [PLACEMENT_FLAGS[line] for line in self.header if line in PLACEMENT_FLAGS]
-        if self.has_vtables:
-            options.append("-enable-vtable-value-profiling")
-        return ["-fprofile-generate", *(word for o in options for word in ("-mllvm", o))]
+        if self.is_frontend and any(record.values for record in self.records.values()):
+            options.append("-enable-value-profiling")
+        return options + ["-enable-vtable-value-profiling"] * self.has_vtables
+
+    def stages(self) -> tuple[Profdata, Profdata]:
+        """The records of `-fprofile-generate`, and those of `-fcs-profile-generate`."""
+        header = [":ir" if line == ":csir" else line for line in self.header]
+        second = {key: r for key, r in self.records.items() if key.hash & CONTEXT_SENSITIVE}
+        second = second if ":csir" in self.header else {}
+        first = {key: record for key, record in self.records.items() if key not in second}
+        return Profdata(header, first), Profdata(header, second)
+
+    def with_second_stage(self, second: Profdata) -> Profdata:
+        header = [":csir" if line == ":ir" else line for line in self.header]
+        return Profdata(header, {**self.records, **second.records})
+
+    def respelt(self, spell: Callable[[str], str]) -> Profdata:
+        """With the name of each function and of each call target passed through `spell`."""
+        records = {}
+        for (name, cfg_hash), record in self.records.items():
+            names = {target: spell(target) for target in record.targets}
+            records[FunctionKey(spell(name), cfg_hash)] = record.renamed(names)
+        return Profdata(self.header, records)
 
 
 def read(path: Path, vtables: Iterable[str] = ()) -> Profdata:
-    """An indexed, raw or text profile of `-fprofile-generate`. Other kinds are refused by name.
+    """An indexed, raw or text profile. Kinds that hold no counts are refused by name.
 
     An indexed profile has only hashes for the names of vtables. Those of `vtables` are recognized.
     """
     with tempfile.TemporaryDirectory() as folder:
         clean, indexed, text = (Path(folder, name) for name in ("clean", "indexed", "text"))
-        clean.write_bytes(_normalized_content(path))
+        clean.write_bytes(normalized_content(path))
         try:
             tools.run("llvm-profdata", "merge", clean, "-o", indexed)
         except HotorderError as error:
@@ -120,9 +147,7 @@ def read(path: Path, vtables: Iterable[str] = ()) -> Profdata:
         version = int.from_bytes(indexed.read_bytes()[8:16], "little")
         for bit, kind in OTHER_KINDS.items():
             if version >> bit & 1:
-                raise _refusal(path, kind)
-        if not version >> IR_LEVEL & 1:
-            raise _refusal(path, "a front-end profile (-fprofile-instr-generate)")
+                raise HotorderError(f"{path} is {kind}, which hotorder does not read")
         profile = _merge_and_parse(text, indexed)
         # llvm-profdata prints the name of a value only if some record has that name. So merge in a
         # dummy record for each vtable, and leave those out of the result.
@@ -130,11 +155,13 @@ def read(path: Path, vtables: Iterable[str] = ()) -> Profdata:
             write(Profdata(profile.header, names), clean)
             named = _merge_and_parse(text, indexed, clean).records
             return profile._replace(records={key: named[key] for key in profile.records})
-    return profile
+    return profile.respelt(from_frontend) if profile.is_frontend else profile
 
 
 def write(profile: Profdata, path: Path) -> None:
     """Save an indexed profile."""
+    if profile.is_frontend:
+        profile = profile.respelt(lambda name: name.replace(";", ":"))
     lines: list[object] = [*profile.header]
     for key, record in sorted(profile.records.items()):
         lines += [*key, len(record.counters), *record.counters]
@@ -162,7 +189,8 @@ def _merge_and_parse(text: Path, *profiles: Path) -> Profdata:
     tools.run("llvm-profdata", "merge", "--text", *profiles, "-o", text)
     lines = os.fsdecode(text.read_bytes()).split("\n")
     header = [line for line in lines if line.startswith(":")]
-    fields = (line for line in lines if not line.startswith(("#", ":")))
+    # The bitmaps of MC/DC coverage, a `$` with their number and then each, are of no use to PGO.
+    fields = (line for line in lines if not re.fullmatch(r"[#:].*|\$\d+|0x[0-9a-f]+", line))
     return Profdata(header, dict(_records(fields)))
 
 
@@ -184,7 +212,7 @@ def _records(lines: Iterator[str]) -> Iterator[tuple[FunctionKey, Record]]:
         yield key, Record(counters, {int(next(lines)): [site() for _ in items()] for _ in items()})
 
 
-def _normalized_content(path: Path) -> bytes:
+def normalized_content(path: Path) -> bytes:
     """The file's content; a text profile loses the BOM and line ends that an editor gave it."""
     content = path.read_bytes()
     if not content.strip():
@@ -196,25 +224,10 @@ def _normalized_content(path: Path) -> bytes:
 
 
 def _unreadable(path: Path, copy: Path, error: HotorderError) -> HotorderError:
-    """The error for a file that `llvm-profdata merge` rejected, naming its kind where we can."""
-    start = copy.read_bytes()[:64]
-    if start.startswith((b"adcg", b"gcda")):
-        return _refusal(path, "a gcov profile (.gcda)")
-    if start.startswith(b"PERFILE"):
-        return _refusal(path, "a recording of perf")
-    if b'"hotorder-profile"' in start:
-        return _refusal(path, "a hotorder profile")
-    try:
-        tools.run("llvm-profdata", "show", "--sample", copy)
-    except HotorderError:
-        try:  # `merge` gives its reason only as a warning
-            tools.run("llvm-profdata", "show", copy)
-        except HotorderError as reason:
-            error = reason
-        cause = str(error).replace(str(copy), str(path))
-        return HotorderError(f"{path} is not a profile that LLVM {tools.version()} reads: {cause}")
-    return _refusal(path, "a sample profile (-fprofile-sample-use)")
-
-
-def _refusal(path: Path, kind: str) -> HotorderError:
-    return HotorderError(f"{path} is {kind}; only a plain -fprofile-generate one can be refreshed")
+    """The error for a file that `llvm-profdata merge` rejected."""
+    try:  # `merge` gives its reason only as a warning
+        tools.run("llvm-profdata", "show", copy)
+    except HotorderError as reason:
+        error = reason
+    cause = str(error).replace(str(copy), str(path))
+    return HotorderError(f"{path} is not a profile that LLVM {tools.version()} reads: {cause}")

@@ -73,16 +73,24 @@ Ref LLVMGetMetadata(Ref instruction, unsigned kind);
 Ref LLVMMetadataAsValue(Ref context, Ref metadata);
 Ref LLVMGlobalCopyAllMetadata(Ref global, size_t *count);
 unsigned LLVMValueMetadataEntriesGetKind(Ref entries, unsigned index);
+Ref LLVMValueMetadataEntriesGetMetadata(Ref entries, unsigned index);
 void LLVMDisposeValueMetadataEntries(Ref entries);
 
 /* Debug information */
 int LLVMStripModuleDebugInfo(Ref module);
 Ref LLVMGetSubprogram(Ref function);
+unsigned LLVMDISubprogramGetLine(Ref subprogram);
+void LLVMInstructionSetDebugLoc(Ref instruction, Ref location);
 Ref LLVMInstructionGetDebugLoc(Ref instruction);
 unsigned LLVMDILocationGetLine(Ref location);
 unsigned LLVMDILocationGetColumn(Ref location);
 Ref LLVMDILocationGetScope(Ref location);
 Ref LLVMDILocationGetInlinedAt(Ref location);
+
+/* Running passes */
+Ref LLVMCreatePassBuilderOptions(void);
+void LLVMDisposePassBuilderOptions(Ref options);
+Ref LLVMRunPasses(Ref module, const char *passes, Ref machine, Ref options);
 
 /* Adding code */
 Ref LLVMVoidTypeInContext(Ref context);
@@ -121,6 +129,7 @@ void LLVMAddModuleFlag(Ref module, int behavior, const char *key, size_t size, R
 /* Reading clang's counters and the source lines behind them */
 Ref LLVMGetInstructionParent(Ref instruction);
 Ref LLVMGetBasicBlockParent(Ref block);
+Ref LLVMGetGlobalParent(Ref global);
 Ref LLVMGetInitializer(Ref global);
 const char *LLVMGetAsString(Ref constant, size_t *size);
 int LLVMGetLinkage(Ref global);

@@ -45,16 +45,15 @@ ffi = FFI()
 @cache
 def library() -> Any:
     """libLLVM, whose attributes are the C functions."""
-    folder, major = tools.library_folder(), tools.version().partition(".")[0]
-    found = [*folder.glob(f"libLLVM-{major}.so"), *folder.glob(f"libLLVM.so.{major}*")]
-    if not found:
-        raise HotorderError(f"LLVM {tools.version()} has no shared libLLVM in {folder}; install it")
+    _, version, folder = tools.installation()
+    if not (found := tools.installation().shared_library):
+        raise HotorderError(f"LLVM {version} has no shared libLLVM in {folder}; install it")
     ffi.cdef(Path(__file__).with_suffix(".h").read_text())
-    return ffi.dlopen(str(found[0]))
+    return ffi.dlopen(str(found))
 
 
 @contextmanager
-def parsed(path: Path) -> Iterator[Handle]:
+def parsed(path: Path, verify: bool = True) -> Iterator[Handle]:
     """The module in a file of bitcode or textual IR, alive until the block ends."""
     c = library()
     content = path.read_bytes()
@@ -68,9 +67,8 @@ def parsed(path: Path) -> Iterator[Handle]:
             cause = tools.first_error(owned_text(message[0]))
             raise HotorderError(f"{path} is not IR that LLVM {tools.version()} reads: {cause}")
         # Bitcode is written by tools. Text is edited by hand, and LLVM crashes on invalid IR.
-        if not content.startswith(b"BC") and c.LLVMVerifyModule(
-            module[0], c.LLVMReturnStatusAction, message
-        ):
+        verify &= not content.startswith(b"BC")
+        if verify and c.LLVMVerifyModule(module[0], c.LLVMReturnStatusAction, message):
             raise HotorderError(
                 f"{path} is invalid IR: {tools.first_error(owned_text(message[0]))}"
             )
@@ -148,6 +146,25 @@ def integer(value: Handle) -> int | None:
 def metadata_kind(module: Handle, name: str) -> int:
     c = library()
     return int(c.LLVMGetMDKindIDInContext(c.LLVMGetModuleContext(module), name.encode(), len(name)))
+
+
+def global_metadata(module: Handle, value: Handle, kind: int) -> Handle:
+    """The node of that kind on a function or a variable, as a value, or 0."""
+    c, size = library(), ffi.new("size_t *")
+    entries = c.LLVMGlobalCopyAllMetadata(value, size)
+    nodes = [
+        c.LLVMValueMetadataEntriesGetMetadata(entries, i)
+        for i in range(size[0])
+        if c.LLVMValueMetadataEntriesGetKind(entries, i) == kind
+    ]
+    c.LLVMDisposeValueMetadataEntries(entries)
+    return c.LLVMMetadataAsValue(c.LLVMGetModuleContext(module), nodes[0]) if nodes else 0
+
+
+def numbers(node: Handle) -> list[int]:
+    """The integers among the fields of a metadata node, which may be 0."""
+    c, fields = library(), operands(node) if node else []
+    return [c.LLVMConstIntGetZExtValue(field) for field in fields if c.LLVMIsAConstantInt(field)]
 
 
 def name_of(value: Handle) -> str:

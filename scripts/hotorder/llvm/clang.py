@@ -1,28 +1,19 @@
-"""Running our clang on a `Command`, which may be from somebody's build."""
+"""Running clang on a `Command`, which may be from somebody's build."""
 
 import os
-import re
-import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+import time
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from hotorder.core.errors import HotorderError
 from hotorder.llvm import tools
 from hotorder.llvm.compile_commands import Command
 
-
-def require_our_clang(commands: Iterable[Command]) -> None:
-    """Refuse a build by another release of clang, which has other hashes for the same code."""
-    ours = tools.version().partition(".")[0]
-    for compiler in sorted({_located(command) for command in commands if command.compiler}):
-        if (theirs := _release(compiler)) and theirs != ours:
-            raise HotorderError(
-                f"the new build is compiled by {compiler}, which is clang {theirs}, but hotorder "
-                f"uses LLVM {tools.version()}; set LLVM_CONFIG to the llvm-config of LLVM {theirs}"
-            )
+POLL_SECONDS = 0.004
 
 
 def run(command: Command, *options: str) -> str:
@@ -34,32 +25,41 @@ def run(command: Command, *options: str) -> str:
     return printed
 
 
-def compile_until(command: Command, flags: Sequence[str], last: str, *options: str) -> str:
-    """Run clang until its optimizer has finished the pass of the class `last`. Returns its log.
+def dump_after(
+    command: Command, flags: Sequence[str], passes: tuple[str, str], folder: Path, *options: str
+) -> tuple[Path, str]:
+    """Run clang until its optimizer has finished a pass. Returns the IR there, and clang's log.
+
+    `passes` are the name of that pass and of one soon after it. The IR before the second is dumped
+    too, only since a second file in the empty `folder` shows that the first is whole.
 
     No `opt` pipeline stands in for this: the counters depend on every choice that clang makes
     before them, and the thresholds of its early inliner cannot be written in one.
     """
-    line = [*flags, *command.arguments, *options, "-Xclang", "-fdebug-pass-manager"]
-    with _started(command, [*line, "-c", "-emit-llvm"], output=True) as clang:
-        assert clang.stdout
-        log, reached = list[str](), False
-        for said in clang.stdout:
-            if said.startswith("Running pass: "):
-                if reached:
-                    clang.kill()
-                    return "".join(log)
-                reached = said.split()[2] == last
-            elif not said.startswith(("Running ", "Invalidating ", "Clearing ", "Skipping ")):
-                log.append(said)
-    raise _failure(command, tools.first_error("".join(log)) or f"clang never ran {last}")
+    dumps = [f"-print-after={passes[0]}", f"-print-before={passes[1]}"]
+    dumps = [word for o in (*dumps, f"-ir-dump-directory={folder}") for word in ("-mllvm", o)]
+    line = [*flags, *command.arguments, *options, *dumps, "-c", "-emit-llvm"]
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        with _started(command, line, log) as clang:
+            while clang.poll() is None and len(os.listdir(folder)) < 2:
+                time.sleep(POLL_SECONDS)
+            clang.kill()
+        log.seek(0)
+        printed = log.read()
+    if len(os.listdir(folder)) < 2 or not (found := [*folder.glob("*-after.ll")]):
+        cause = tools.first_error(printed) if clang.returncode else f"it never ran {passes[0]}"
+        raise _failure(command, cause or f"exit status {clang.returncode}")
+    return found[0], printed
 
 
 @contextmanager
 def _started(
-    command: Command, arguments: Sequence[str], output: bool = False
+    command: Command, arguments: Sequence[str], log: IO[str] | None = None
 ) -> Iterator[subprocess.Popen[str]]:
-    """Start clang so that its temporary files and module cache never land in the user's build."""
+    """Start clang so that its temporary files and module cache never land in the user's build.
+
+    With a `log`, which gets what it prints, neither does its output.
+    """
     for needed in (command.folder, command.folder / command.source):
         if not needed.exists():
             raise _failure(command, f"the command names {needed}, which does not exist")
@@ -67,11 +67,11 @@ def _started(
         line = [str(tools.locate(command.driver)), *arguments, "-fintegrated-cc1"]
         line += ["-Qunused-arguments", "-fno-crash-diagnostics", f"-fmodules-cache-path={folder}"]
         with subprocess.Popen(
-            [*line, *(["-o", f"{folder}/unused"] if output else [])],
+            [*line, *(["-o", f"{folder}/unused"] if log else [])],
             cwd=command.folder,
-            env=os.environ | {"TMPDIR": folder},
+            env=os.environ | {"TMPDIR": folder, "CCACHE_DISABLE": "1"},
             stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
+            stdout=log or subprocess.PIPE,
             stderr=subprocess.STDOUT,
             errors="replace",
         ) as clang:
@@ -80,26 +80,3 @@ def _started(
 
 def _failure(command: Command, cause: str) -> HotorderError:
     return HotorderError(f"cannot compile {command.source}: {cause}")
-
-
-def _located(command: Command) -> Path:
-    if "/" in command.compiler:
-        return command.folder / command.compiler
-    return Path(shutil.which(command.compiler) or command.compiler)
-
-
-def _release(compiler: Path) -> str:
-    """A clang's major version, by `--version`, or from its path if it is not installed here.
-
-    A database may name any program as its compiler, and only one that is called clang is run.
-    """
-    if "clang" not in compiler.name + compiler.resolve().name:
-        return ""
-    if shutil.which(compiler):
-        answer = subprocess.run(
-            [compiler, "--version"], stdin=subprocess.DEVNULL, capture_output=True, errors="replace"
-        )
-        found = re.findall(r"clang version (\d+)", answer.stdout)
-    else:
-        found = re.findall(r"(?:clang|clang\+\+|llvm)-?(\d+)", str(compiler))
-    return found[-1] if found else ""

@@ -32,14 +32,33 @@ def comparison(condition: Handle) -> BranchTest | None:
 
 def stride(condition: Handle, loop: Handle) -> Stride:
     """For a condition such as `phi + step == bound`. `loop` is the branch's `!llvm.loop`."""
-    c, step = library(), 0
+    step = 0
     for value in _operands(condition, "icmp"):
         counter, added = _operands(value, "add") or (0, 0)
         if counter and _operands(counter, "phi"):
             step = abs(capi.integer(added) or step)
+    return Stride(step, _has_option(loop, "llvm.loop.isvectorized"))
+
+
+def has_latch_kept_by_lines(function: Handle) -> bool:
+    """Whether line tables may have changed the function's CFG, and so its hash.
+
+    SimplifyCFG does not fold a loop's empty latch into the latch of an inner loop if both have
+    `!llvm.loop`. With line tables every latch has that, to hold the loop's lines. Without them,
+    that of `for (;;)` has none, nor has any in C99:
+
+        for (;;) { do a(); while (b()); }
+    """
+    c, blocks = capi.library(), capi.blocks_of(function)
+    kind = capi.metadata_kind(c.LLVMGetGlobalParent(function), "llvm.loop")
+    loops = [c.LLVMGetMetadata(c.LLVMGetBasicBlockTerminator(block), kind) for block in blocks]
+    loops = [loop for loop in loops if loop]
+    return len(loops) > 1 and not all(_has_option(loop, "llvm.loop.") for loop in loops)
+
+
+def _has_option(loop: Handle, name: str) -> bool:
     options = capi.operands(loop)[1:] if loop else []
-    printed = (owned_text(c.LLVMPrintValueToString(option)) for option in options)
-    return Stride(step, any("llvm.loop.isvectorized" in option for option in printed))
+    return any(name in owned_text(library().LLVMPrintValueToString(each)) for each in options)
 
 
 def _bare(value: Handle) -> Handle:

@@ -18,6 +18,17 @@ def demangled(symbols: Iterable[str]) -> dict[str, str]:
     return names
 
 
+def readable_names(names: Iterable[str]) -> list[str]:
+    """For a message. A function's name in a profile may begin with its file."""
+    parts = [name.rpartition(";") for name in names]
+    spelt = demangled(symbol for _, _, symbol in parts)
+    return [file + separator + spelt[symbol] for file, separator, symbol in parts]
+
+
+def readable(name: str) -> str:
+    return readable_names([name])[0]
+
+
 def without_template_arguments(name: str) -> str:
     """These make up most of a name from the standard library.
 

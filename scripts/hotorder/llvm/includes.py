@@ -42,7 +42,6 @@ def prerequisites(depfile: str) -> set[str]:
 
 
 def _search_path(command: Command) -> set[Path]:
-    """As `clang -v` prints it, with the folders that do not exist yet."""
     cwd = command.folder
     with tempfile.NamedTemporaryFile(suffix=command.source.suffix) as empty:
         command = at_level(command._replace(source=Path(empty.name), spelling=""), "O3")
@@ -50,6 +49,13 @@ def _search_path(command: Command) -> set[Path]:
             log = clang.run(command, "-v", "-M", "-MG", "-MF", os.devnull)
         except HotorderError:
             return {cwd}
-    listed = re.findall(r"(?m)^ (.+)$", log.partition("search starts here")[2])
+    return search_path(log, cwd)
+
+
+def search_path(log: str, cwd: Path) -> set[Path]:
+    """As `clang -v` prints it, with the folders that do not exist yet."""
+    listed = re.findall(
+        r"(?m)^ (.+)$", log.partition("search starts here")[2].partition("End of")[0]
+    )
     absent = re.findall(r'(?m)^ignoring nonexistent directory "(.+)"$', log)
     return {cwd, *(cwd / folder for folder in listed + absent)}

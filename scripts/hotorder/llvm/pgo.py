@@ -1,170 +1,231 @@
-"""Having clang place its `-fprofile-generate` counters in a file, and finding where it put them."""
+"""Reading a dump of one view: each function's code, and where clang put its counters."""
 
 import os
-from collections import defaultdict
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Container, Iterator, Sequence
+from functools import cache
 from pathlib import Path
-from sys import intern
+from typing import NamedTuple
 
-from hotorder.core.cfg import CallSite, Detail, Edge, Function
-from hotorder.llvm import capi, symbols
+from hotorder.core.cfg import NOWHERE, Detail, Edge, Function, Instruction
+from hotorder.llvm import capi, conditions, symbols, unoptimized
+from hotorder.llvm.attached import attached_counts
 from hotorder.llvm.capi import Handle, ffi, name_of
-from hotorder.llvm.clang import compile_until
 from hotorder.llvm.compile_commands import Command
-from hotorder.llvm.instrumented import SELECT, Instrumented, ValueSite
+from hotorder.llvm.instrumented import Condition, Instrumented, ValueSite
+from hotorder.llvm.listing import Step, digest
 from hotorder.llvm.read import Reader
+from hotorder.llvm.site_kinds import CALL_TARGETS, SELECT
+from hotorder.llvm.source_text import ListingBuilder, SourceFiles
 from hotorder.llvm.symbols import FunctionKey
-from hotorder.llvm.tokens import Tokenizer, operation_of
+from hotorder.llvm.views import View
 
 _PROBE = "@llvm.instrprof."
 """How the names of the intrinsics begin that stand for counters until code is generated."""
-_NO_CODE = ("phi", "jump", "@llvm.lifetime.", _PROBE)
-_DETAIL = Detail.INSTRUCTIONS | Detail.ORIGINS | Detail.LABELS
+_NO_CODE = ("phi", "alloca", "@llvm.lifetime.", _PROBE)
+_DETAIL = Detail.INSTRUCTIONS | Detail.ORIGINS | Detail.CASES | Detail.COMPARISONS | Detail.SELECTS
 
 
-def dump_instrumented(command: Command, flags: Sequence[str], folder: Path) -> list[Path]:
-    """The IR of a file just after its counters were placed, and again with lines if it has none.
-
-    The second cannot replace the first: now and then debug information changes a function's hash.
-    """
-    exact = _dump(command, flags, folder / "exact")
-    if b"!DICompileUnit(" in exact.read_bytes():
-        return [exact]
-    return [exact, _dump(command, flags, folder / "lines", "-gline-tables-only", "-gcolumn-info")]
-
-
-def read_instrumented(
-    dumps: Sequence[Path], command: Command, known: Container[FunctionKey]
-) -> list[Instrumented]:
-    """The functions of one file's dumps, less the inline ones that are `known` already."""
-    exact, *others = dumps
-    functions = {f.key.name: f for f in _read(exact, command, lambda key: key not in known)}
-    for path in others:
-        for twin in _read(path, command, lambda key: key.name in functions):
-            function = functions[twin.key.name]
-            if function.shape == twin.shape:
-                functions[twin.key.name] = replace(
-                    function, sites=twin.sites, tokens=twin.tokens, decisions=twin.decisions
-                )
-    return list(functions.values())
+class TranslationUnit(NamedTuple):
+    functions: Sequence[Instrumented]
+    keys: Sequence[FunctionKey]
+    """Those of all its functions, also the ones that were not read."""
+    vtables: Sequence[str]
+    """The names in profiles of those that it defines."""
+    depends_on_lines: bool = False
+    """Whether some function may have another CFG without line tables."""
 
 
-def _dump(command: Command, flags: Sequence[str], folder: Path, *options: str) -> Path:
-    # Later releases of LLVM know the pass by the second name.
-    dump = ["-mllvm", "-print-after=pgo-instr-gen,ctx-instr-gen"]
-    dump += ["-mllvm", f"-ir-dump-directory={folder}", "-w", "-fdiscard-value-names"]
-    compile_until(command, flags, "PGOInstrumentationGen", *dump, *options)
-    return next(folder.glob("*.ll"))
-
-
-def _read(
-    path: Path, command: Command, wanted: Callable[[FunctionKey], bool]
-) -> list[Instrumented]:
-    """Also replaces the dump by bitcode without the counters, for the predictor to read."""
-    c, plain, functions = capi.library(), path.with_name("plain.bc"), []
-    with capi.parsed(path) as module:
+def read_unit(
+    path: Path, view: View, command: Command, plain: Path, known: Container[FunctionKey] = ()
+) -> TranslationUnit:
+    """The functions of a dump that are not `known`. `plain` gets bitcode without the counters."""
+    c = capi.library()
+    with capi.parsed(path, verify=False) as module:
+        if view.is_unoptimized:
+            unoptimized.prepare(module)
         intrinsics = (f for f in capi.functions(module) if f"@{name_of(f)}".startswith(_PROBE))
         probes = [probe for intrinsic in intrinsics for probe in capi.users(intrinsic)]
-        owners = {c.LLVMGetBasicBlockParent(c.LLVMGetInstructionParent(p)): p for p in probes}
-        keys = {f: _key(owners[f], command) for f in capi.definitions(module) if f in owners}
-        names = {f"@{name_of(function)}": key.name for function, key in keys.items()}
-        file = next((key.file for key in keys.values() if key.file), "")
+        reader = _UnitReader(module, path, view, command, probes)
+        wanted = [handle for handle, key in reader.keys.items() if key not in known]
+        functions = [reader.function(handle, plain) for handle in wanted]
         vtables = [
-            f"{file};{symbol}" if symbols.is_static(table) else symbol
+            f"{reader.unit};{symbol}" if symbols.is_static(table) else symbol
             for table in capi.variables(module)
             if (symbol := name_of(table)).startswith(("_ZTV", "_ZTC"))
         ]
-        reader, tokenizer = Reader(module, path, _DETAIL), Tokenizer()
-        for handle in (function for function, key in keys.items() if wanted(key)):
-            function = reader.function(handle)
-            blocks = _Blocks(function, tokenizer, names)
-            functions.append(Instrumented(
-                function.name, tuple(map(str, range(len(function)))), tuple(blocks.successors),
-                keys[handle], symbols.is_static(handle), command.source, plain,
-                blocks.counters, blocks.sites, blocks.calls, blocks.tokens, blocks.decisions,
-                symbols.is_inline(handle), symbols.is_address_taken(handle),
-                _cases(function), vtables,
-            ))  # fmt: skip
+        fragile = view is View.IR and any(map(conditions.has_latch_kept_by_lines, wanted))
         for probe in probes:
             c.LLVMInstructionEraseFromParent(probe)
         capi.write(module, plain)
-    path.unlink()
-    return functions
+    return TranslationUnit(functions, [*reader.keys.values()], vtables, fragile or view is View.CS)
 
 
-def _key(probe: Handle, command: Command) -> FunctionKey:
-    """A probe's operands are its function's name, that function's hash, and then numbers."""
-    c, size = capi.library(), ffi.new("size_t *")
-    variable, cfg_hash, *_ = capi.operands(probe)
-    text = c.LLVMGetAsString(c.LLVMGetInitializer(variable), size)
-    key = FunctionKey(os.fsdecode(ffi.unpack(text, size[0])), c.LLVMConstIntGetZExtValue(cfg_hash))
-    # clang may compile a module from its .pcm, and then names static functions by that.
-    if key.file.endswith(".pcm"):
-        return key._replace(name=command.pcm + key.name.removeprefix(key.file))
-    return key
+class _UnitReader:
+    def __init__(
+        self, module: Handle, path: Path, view: View, command: Command, probes: Sequence[Handle]
+    ) -> None:
+        c, self._module, self._view, self._command = capi.library(), module, view, command
+        self._reader, self._files = Reader(module, path, _DETAIL), SourceFiles(command.folder)
+        self._constants = cache(_constants)
+        self._probes = {c.LLVMGetBasicBlockParent(c.LLVMGetInstructionParent(p)): p for p in probes}
+        defined = capi.definitions(module)
+        self.keys = {f: self._key(f) for f in defined if f in self._probes or not view.has_probes}
+        self.unit = next((key.file for key in self.keys.values() if key.file), "")
+        self._callees = {
+            f"@{name_of(f)}": f"@{key.name.removeprefix(key.file)}" for f, key in self.keys.items()
+        }
 
-
-class _Blocks:
-    """The fields of `Instrumented` that come from a function's instructions."""
-
-    def __init__(self, function: Function, tokenizer: Tokenizer, names: Mapping[str, str]) -> None:
-        operations = [[*map(operation_of, body)] for body in function.instructions]
-        self.successors = successors = list(function.successors)
-        counted = list(range(len(function)))  # the block whose runs a counter in each block counts
-        for block, target in list(_suspensions(operations, successors)):
+    def function(self, handle: Handle, plain: Path) -> Instrumented:
+        c, view, function = capi.library(), self._view, self._reader.function(handle)
+        builder = ListingBuilder(function, self._files)
+        operations = self._operations(function)
+        successors, counted = list(function.successors), list(range(len(function)))
+        for block, target in _suspensions(operations, function.successors, view):
             successors[block] = tuple(v for v in successors[block] if v != target)
             if not any(target in targets for targets in successors):
                 successors[target], counted[target] = (), block
-        self.counters, self.sites, self.calls = dict[int, int](), [], []
-        self.tokens, self.decisions, names_of = [], [], tokenizer.decisions(function)
-        for block, body in enumerate(function.instructions):
-            tokens: list[str] = []
-            waiting: list[tuple[int, int]] = []  # a site's probe stands before its instruction
-            for position, operation in enumerate(operations[block]):
-                operands = body[position].operands
-                if operation == f"{_PROBE}increment":
-                    self.counters[int(operands[3])] = counted[block]
-                elif operation == f"{_PROBE}increment.step":
-                    waiting.append((SELECT, int(operands[3])))
-                elif operation == f"{_PROBE}value.profile":
-                    waiting.append((int(operands[3]), int(operands[4])))
-                elif not operation.startswith(_NO_CODE):
-                    origin = function.origins[block][position][1]
-                    tokens += tokenizer.tokens(operation, operands, origin)
-                    if waiting and operation not in ("zext", "ptrtoint"):
-                        decision = names_of(block, position)
-                        self.sites += [ValueSite(*site, block, decision) for site in waiting]
-                        waiting = []
-                    if operation[0] == "@" and not operation.startswith("@llvm."):
-                        callee = names.get(operands[-1], operation[1:])
-                        self.calls.append(CallSite(block, position, callee))
-            self.tokens.append(tuple(map(intern, dict.fromkeys(tokens))))
-            self.decisions.append(names_of(block, -1) if len(successors[block]) > 1 else ())
+        walk = _Walk(function, builder, view)
+        bodies = [walk.body(b, each, self._constants) for b, each in enumerate(operations)]
+        branches = {b: walk.condition(b, -1) for b, to in enumerate(successors) if len(to) > 1}
+        subprogram = c.LLVMGetSubprogram(handle)
+        listing = builder.listing(subprogram and c.LLVMDISubprogramGetLine(subprogram), bodies)
+        return Instrumented(
+            function.name,
+            tuple(map(str, range(len(function)))),
+            tuple(successors),
+            self.keys[handle],
+            view,
+            listing,
+            listing.fingerprint(),
+            {number: counted[block] for number, block in walk.counters.items()},
+            walk.size if view.has_probes else 1 + len(function.edges),
+            walk.sites,
+            branches,
+            {block: cases for block, cases in enumerate(function.cases) if cases},
+            self._command.source,
+            self.unit,
+            symbols.is_static(handle),
+            symbols.is_inline(handle),
+            symbols.is_address_taken(handle),
+            plain,
+            attached_counts(self._module, handle) if view is View.SAMPLE else None,
+        )
+
+    def _key(self, function: Handle) -> FunctionKey:
+        """A probe's operands are its function's name, that function's hash, and then numbers."""
+        c, size, command = capi.library(), ffi.new("size_t *"), self._command
+        if not self._view.has_probes:
+            prefix = f"{command.source};" if symbols.is_static(function) else ""
+            return FunctionKey(prefix + name_of(function), 0)
+        variable, cfg_hash, *_ = capi.operands(self._probes[function])
+        text = c.LLVMGetAsString(c.LLVMGetInitializer(variable), size)
+        name = os.fsdecode(ffi.unpack(text, size[0]))
+        name = symbols.from_frontend(name) if self._view is View.FRONTEND else name
+        key = FunctionKey(name, c.LLVMConstIntGetZExtValue(cfg_hash))
+        # clang may compile a module from its .pcm, and then names static functions by that.
+        if key.file.endswith(".pcm"):
+            return key._replace(name=command.pcm + key.name.removeprefix(key.file))
+        return key
+
+    def _operations(self, function: Function) -> list[list[str]]:
+        """As a `Step` has them."""
+
+        def operation(instruction: Instruction, called: str) -> str:
+            opcode, _, _, predicate, operands = instruction
+            if opcode in ("call", "invoke"):
+                return self._callees.get(called, called)
+            if predicate:
+                return predicate if opcode == "icmp" else f"f{predicate}"
+            return "jump" if opcode == "br" and not operands else opcode
+
+        return [
+            [operation(each, called) for each, (called, _) in zip(body, origins, strict=True)]
+            for body, origins in zip(function.instructions, function.origins, strict=True)
+        ]
 
 
-def _cases(function: Function) -> dict[Edge, frozenset[str]]:
-    cases = defaultdict[Edge, set[str]](set)
-    for block, body in enumerate(function.instructions):
-        if body[-1].opcode == "switch":
-            default, *targets = function.labels[block][-1]
-            cases[block, default] = set()
-            for target, constant in zip(targets, body[-1].operands[1:], strict=True):
-                cases[block, target].add(constant)
-    return {edge: frozenset(constants) for edge, constants in cases.items()}
+class _Walk:
+    """Goes through the blocks of a function, and collects its counters and sites."""
+
+    def __init__(self, function: Function, builder: ListingBuilder, view: View) -> None:
+        self._function, self._builder, self._view = function, builder, view
+        self.counters, self.sites, self.size = dict[int, int](), list[ValueSite](), 0
+        self._truth_values = {
+            instruction.name: (block, position)
+            for block, body in enumerate(function.instructions)
+            for position, instruction in enumerate(body)
+            if instruction.type.endswith(("i1", "i1>"))
+        }
+
+    def body(self, block: int, operations: Sequence[str], constants: _Constants) -> list[Step]:
+        instructions, origins = self._function.instructions[block], self._function.origins[block]
+        steps: list[Step] = []
+        waiting: list[tuple[int, int]] = []  # a site's probe stands before its instruction
+        for position, operation in enumerate(operations):
+            operands = instructions[position].operands
+            if not operation.startswith(_NO_CODE):
+                if operation == "call" and not self._view.has_probes:
+                    waiting.append((CALL_TARGETS, len(self.sites)))
+                if waiting and operation not in ("zext", "ptrtoint"):
+                    condition = self.condition(block, position)
+                    self.sites += [ValueSite(*site, block, condition) for site in waiting]
+                    waiting = []
+                used = "" if operation in ("br", "switch") else constants(operands)
+                steps.append((operation, used, self._builder.location(origins[position][1])))
+            elif operation == f"{_PROBE}increment":
+                self.size, self.counters[int(operands[3])] = int(operands[2]), block
+            elif operation == f"{_PROBE}increment.step":
+                waiting.append((SELECT, int(operands[3])))
+            elif operation == f"{_PROBE}value.profile":
+                waiting.append((int(operands[3]), int(operands[4])))
+        return steps
+
+    def condition(self, block: int, position: int) -> Condition:
+        function = self._function
+        opcode, _, _, _, operands = function.instructions[block][position]
+        (operation, origin), test = function.origins[block][position], None
+        if opcode in ("br", "select"):
+            selects, operation = function.selects, "if"
+            test = function.comparisons.get(block) if opcode == "br" else selects[block, position]
+            if where := self._truth_values.get(operands[0]):
+                operation, its_origin = function.origins[where[0]][where[1]]
+                operation = function.instructions[where[0]][where[1]].predicate or operation
+                origin = its_origin if its_origin.line else origin
+        location = self._builder.location(origin if origin.line else NOWHERE)
+        if test:
+            return Condition(test.relation, location, test.bound, not test.holds)
+        return Condition(symbols.plain_symbol(operation), location)
+
+
+type _Constants = Callable[[tuple[str, ...]], str]
+
+
+def _constants(operands: tuple[str, ...]) -> str:
+    """An integer or a named global stands for itself. Any other operand is just counted."""
+
+    def constant(operand: str) -> str:
+        if operand[0] == "@":
+            return "" if operand[1] in ".0123456789" else symbols.plain_symbol(operand[1:])
+        return "" if operand[0] in "%cn" else operand
+
+    return _short_digest(",".join(map(constant, operands)))
+
+
+_short_digest = cache(lambda text: digest(text, 2))
 
 
 def _suspensions(
-    operations: Sequence[Sequence[str]], successors: Sequence[Sequence[int]]
+    operations: Sequence[Sequence[str]], successors: Sequence[Sequence[int]], view: View
 ) -> Iterator[Edge]:
     """The edges by which a coroutine suspends. They do not end its run, as it is resumed later.
 
     LLVM's CFGMST leaves them out too, unless SimplifyCFG turned the `switch` into a branch.
     """
-    for block, targets in enumerate(successors):
+    for block, targets in enumerate(successors if view.has_probes else ()):
         if len(targets) > 1 and "@llvm.coro.suspend" in operations[block]:
             for target in targets:
-                only_jumps = all(operation.startswith(_NO_CODE) for operation in operations[target])
+                only_jumps = all(each.startswith(_NO_CODE) for each in operations[target][:-1])
+                only_jumps &= operations[target][-1] == "jump"
                 if "@llvm.coro.end" in operations[successors[target][0] if only_jumps else target]:
                     yield block, target
                     break

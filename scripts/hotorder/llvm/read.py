@@ -58,6 +58,8 @@ class Reader:
         self._types = Memo(lambda kind: owned_text(c.LLVMPrintTypeToString(kind)))
         self._operands = Memo(self._operand)
         self._callees = Memo(self._callee)
+        self._bodies = Memo(self._read_body)
+        self._body = self._bodies.__getitem__
         self._has_debug_calls = any(
             c.LLVMGetNamedFunction(module, b"llvm.dbg." + kind)
             for kind in (b"declare", b"value", b"label", b"assign")
@@ -70,6 +72,7 @@ class Reader:
                 f"{self._path}: {name!r} has {size:,} blocks; the limit is {MOST_BLOCKS:,}"
             )
         blocks = capi.blocks_of(function)
+        self._bodies.clear()
         index = {block: i for i, block in enumerate(blocks)}
         names, source = map(name_of, blocks), self._debug.source(function)
         details = self._details if of is None or name in of or source.name in of else {}
@@ -128,16 +131,10 @@ class Reader:
         """Nothing without an entry count: weights from `__builtin_expect` are no profile."""
         c = self._c
         kind = capi.metadata_kind(self._module, "prof")
-        size = capi.ffi.new("size_t *")
-        entries = c.LLVMGlobalCopyAllMetadata(function, size)
-        kinds = [c.LLVMValueMetadataEntriesGetKind(entries, i) for i in range(size[0])]
-        c.LLVMDisposeValueMetadataEntries(entries)
 
         def read(block: Handle) -> Sequence[float]:
             targets = capi.targets_of(block)
-            node = c.LLVMGetMetadata(c.LLVMGetBasicBlockTerminator(block), kind)
-            fields = capi.operands(node) if node else []
-            numbers = [c.LLVMConstIntGetZExtValue(f) for f in fields if c.LLVMIsAConstantInt(f)]
+            numbers = capi.numbers(c.LLVMGetMetadata(c.LLVMGetBasicBlockTerminator(block), kind))
             if len(numbers) != len(targets) or not any(numbers):
                 return ()
             probabilities, total = dict.fromkeys(targets, 0.0), sum(numbers)
@@ -145,7 +142,8 @@ class Reader:
                 probabilities[target] += number / total
             return list(probabilities.values())
 
-        return [read(block) for block in blocks] if kind in kinds else []
+        has_entry_count = capi.global_metadata(self._module, function, kind)
+        return [read(block) for block in blocks] if has_entry_count else []
 
     def text(self, *_: Handle) -> str:
         return next(self._printed_functions)
@@ -175,6 +173,15 @@ class Reader:
     def comparisons(self, _: Handle, blocks: list[Handle]) -> dict[int, BranchTest]:
         found = {b: conditions.comparison(test) for b, _, test in self._conditional(blocks)}
         return {block: comparison for block, comparison in found.items() if comparison}
+
+    def selects(self, _: Handle, blocks: list[Handle]) -> dict[tuple[int, int], BranchTest | None]:
+        c = self._c
+        return {
+            (block, position): conditions.comparison(c.LLVMGetOperand(value, 0))
+            for block, body in enumerate(map(self._body, blocks))
+            for position, opcode in enumerate(map(c.LLVMGetInstructionOpcode, body))
+            if OPCODES[opcode] == "select" and (value := body[position])
+        }
 
     def strides(self, _: Handle, blocks: list[Handle]) -> dict[int, Stride]:
         c = self._c
@@ -228,7 +235,7 @@ class Reader:
             ):
                 yield block, last, c.LLVMGetOperand(last, 0)
 
-    def _body(self, block: Handle) -> list[Handle]:
+    def _read_body(self, block: Handle) -> list[Handle]:
         c = self._c
         body = chain(c.LLVMGetFirstInstruction(block), c.LLVMGetNextInstruction)
         if self._has_debug_calls:

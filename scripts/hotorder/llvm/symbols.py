@@ -1,6 +1,7 @@
 """Functions and variables as the linker sees them, and their names in clang's profiles."""
 
 import re
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,18 +24,28 @@ class FunctionKey(NamedTuple):
 
     @property
     def symbol(self) -> str:
-        return without_suffixes(self.name.rpartition(";")[2])
+        return plain_symbol(self.name)
 
 
-def without_suffixes(symbol: str) -> str:
-    """Less the hashes of a path and of a CFG, which change while the function stays the same.
+@lru_cache(1 << 16)
+def plain_symbol(name: str) -> str:
+    """Less its file and the hashes of a path and a CFG, which change while the function does not.
 
-    `-funique-internal-linkage-names` appends the first, and `-do-comdat-renaming` the second.
+    `-funique-internal-linkage-names` appends the first hash, and `-do-comdat-renaming` the second.
 
-    >>> without_suffixes("_ZL1fv.__uniq.2208541634"), without_suffixes("_Z1gv.742261418966")
+    >>> plain_symbol("a.c;_ZL1fv.__uniq.2208541634"), plain_symbol("_Z1gv.742261418966")
     ('_ZL1fv', '_Z1gv')
     """
-    return re.sub(r"(\.__uniq)?\.\d{7,}", "", symbol)
+    return re.sub(r"(\.__uniq)?\.\d{7,}", "", name.rpartition(";")[2])
+
+
+def from_frontend(name: str) -> str:
+    """A front-end profile has a `:` after the file of a static function. We always write a `;`.
+
+    >>> from_frontend("a.c:f"), from_frontend("-[List add:]")
+    ('a.c;f', '-[List add:]')
+    """
+    return re.sub(r"^(.*?\.[\w+]+):", r"\1;", name)
 
 
 def is_static(value: Handle) -> bool:

@@ -4,8 +4,10 @@ import os
 import re
 import shutil
 import subprocess
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from hotorder.core.errors import HotorderError
 
@@ -13,10 +15,36 @@ OLDEST = 18
 _VERSIONED = [f"llvm-config-{major}" for major in range(OLDEST + 20, OLDEST - 1, -1)]
 
 
+class Installation(NamedTuple):
+    programs: Path
+    version: str
+    libraries: Path
+
+    @property
+    def major(self) -> int:
+        return int(self.version.partition(".")[0])
+
+    @property
+    def shared_library(self) -> Path | None:
+        names = f"libLLVM-{self.major}.so", f"libLLVM.so.{self.major}*"
+        return next((path for name in names for path in self.libraries.glob(name)), None)
+
+
+CHOSEN = ContextVar[Installation]("installation")
+"""`with CHOSEN.set(other):` runs the programs of another LLVM than the configured one."""
+
+
+def installation() -> Installation:
+    return CHOSEN.get(None) or _configured()
+
+
 @cache
-def _installation() -> tuple[Path, str, Path]:
-    """Programs, version and libraries of `$LLVM_CONFIG`, or the first fit one on PATH."""
-    chosen = os.environ.get("LLVM_CONFIG")
+def _configured() -> Installation:
+    return installation_of(os.environ.get("LLVM_CONFIG"))
+
+
+def installation_of(chosen: str | None) -> Installation:
+    """That of the `chosen` llvm-config, or else of the first fit one on PATH."""
     found = "no " + (chosen or "llvm-config on PATH")
     for config in filter(
         None, map(shutil.which, [chosen] if chosen else ["llvm-config", *_VERSIONED])
@@ -26,7 +54,7 @@ def _installation() -> tuple[Path, str, Path]:
         )
         match = re.match(r"((\d+)\S*)\n(.*)\n(.*)", answer.stdout)
         if match and int(match[2]) >= OLDEST:
-            return Path(match[3]), match[1], Path(match[4])
+            return Installation(Path(match[3]), match[1], Path(match[4]))
         found = f"LLVM {match[1] if match else 'of unknown version'} at {config}"
     raise HotorderError(
         f"found {found}; install LLVM {OLDEST} or later with clang, "
@@ -35,12 +63,12 @@ def _installation() -> tuple[Path, str, Path]:
 
 
 def version() -> str:
-    return _installation()[1]
+    return installation().version
 
 
 def locate(tool: str) -> Path:
     """The path of one of the installation's programs."""
-    path = _installation()[0] / tool
+    path = installation().programs / tool
     if not path.exists():
         raise HotorderError(f"LLVM {version()} in {path.parent} has no {tool}; install it")
     return path
@@ -52,7 +80,7 @@ def require(*names: str) -> None:
 
 
 def library_folder() -> Path:
-    return _installation()[2]
+    return installation().libraries
 
 
 def run(

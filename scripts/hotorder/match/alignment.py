@@ -3,8 +3,8 @@
 `refresh` carries counts from old blocks to the new blocks that match them. Before most optimization
 the order of blocks follows the source's, so they are aligned as `diff` aligns lines, but by
 similarity and not by equality. The *similarity* of two blocks, from 0 to 1, comes from the *tokens*
-that they share: operations, constants and source text (see `similarity` and `llvm.tokens`). A block
-that only jumps has no tokens and is never matched.
+that they share: operations, constants and source text (see `similarity` and `llvm.listing`). A
+block that only jumps has no tokens and is never matched.
 
 1. Nearly equal blocks that resemble no other are *anchors*, and match wherever they are.
 2. The rest are aligned in order. Then so are those left over, which finds code that moved.
@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from hotorder.llvm.instrumented import Instrumented, line_of
-from hotorder.match.similarity import vectors
+from hotorder.match.similarity import Tokens, vectors
 
 ROUNDS = 3
 """How often the blocks are aligned. Each round after the first uses the matches of the last."""
@@ -66,15 +66,27 @@ def align(old: Instrumented, new: Instrumented, among: Sequence[Sequence[int]] =
     """
     tried = zip((old, new), among or (range(len(old)), range(len(new))), strict=True)
     sides = [[block for block in blocks if function.tokens[block]] for function, blocks in tried]
-    slices = -(-max(map(len, sides)) // MAX_SLICE)
     alignment: Alignment = {}
-    for i in range(slices):
-        old_part, new_part = (s[len(s) * i // slices : len(s) * (i + 1) // slices] for s in sides)
-        if old_part and new_part:
-            alignment |= _align_slice(old, old_part, new, new_part)
+    for old_part, new_part in _slices(*sides):
+        alignment |= _align_slice(old, old_part, new, new_part)
     if among:
         alignment = {b: match for b, match in alignment.items() if match.similarity > MIN_MOVED}
     return _extended(alignment, old, new, sides)
+
+
+def align_in_order(old: Sequence[Tokens], new: Sequence[Tokens]) -> Iterator[tuple[int, int]]:
+    """Steps 1 and 2 alone, for pieces that have no edges, such as source lines."""
+    for rows, columns in _slices([*range(len(old))], [*range(len(new))]):
+        a, b = vectors([old[i] for i in rows], [new[j] for j in columns])
+        yield from ((rows[i], columns[j]) for i, j in _pairs((a @ b.T).toarray()))
+
+
+def _slices(*sides: list[int]) -> Iterator[tuple[list[int], list[int]]]:
+    slices = -(-max(map(len, sides)) // MAX_SLICE)
+    for i in range(slices):
+        old_part, new_part = (s[len(s) * i // slices : len(s) * (i + 1) // slices] for s in sides)
+        if old_part and new_part:
+            yield old_part, new_part
 
 
 @lru_cache(maxsize=4)

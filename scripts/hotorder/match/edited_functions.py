@@ -5,7 +5,7 @@
 not settle either. A static function's name includes the path of its file, which changes with the
 folder of the build; several functions may have one name; and an edit may rename a function.
 
-Each search proposes candidate pairs with a rank, and `_best_first` picks among them one to one.
+Each search proposes candidate pairs with a rank, and `best_first` picks among them one to one.
 """
 
 from collections import defaultdict
@@ -19,7 +19,7 @@ import numpy as np
 from hotorder.llvm.instrumented import Instrumented
 from hotorder.llvm.symbols import FunctionKey
 from hotorder.match.paths import common_suffix
-from hotorder.match.similarity import vectors
+from hotorder.match.similarity import Tokens, vectors
 
 MIN_SIMILARITY = 0.5
 """How similar a new function must be to an old one that is gone, to count as that one renamed."""
@@ -45,7 +45,7 @@ def find_records(
         return key.symbol, PurePath(key.file).name, any_hash or key.hash
 
     by_label = grouped(sorted(keys), label)
-    return _best_first(
+    return best_first(
         ((key == function.key, common_suffix(key.file, function.key.file)), function, key)
         for function in functions
         for key in by_label[label(function.key)]
@@ -58,7 +58,7 @@ def find_vtables(old_names: Iterable[str], new_names: Iterable[str]) -> dict[str
     The name changes only for a class in an anonymous namespace, where it includes the file's path.
     """
     by_symbol = grouped((FunctionKey(name, 0) for name in new_names), lambda key: key.symbol)
-    return _best_first(
+    return best_first(
         (common_suffix(old.file, new.file), old.name, new.name)
         for old in (FunctionKey(name, 0) for name in old_names)
         for new in by_symbol[old.symbol]
@@ -66,26 +66,27 @@ def find_vtables(old_names: Iterable[str], new_names: Iterable[str]) -> dict[str
 
 
 def find_originals(
-    old_functions: Sequence[Instrumented], new_functions: Sequence[Instrumented]
+    old_functions: Sequence[Instrumented], new_functions: Sequence[Instrumented], by_code: bool
 ) -> dict[Instrumented, Instrumented]:
     """The original of each new function that has one.
 
     Functions are paired by symbol and file name, those left over by symbol alone (they moved to
-    another file), and the rest by their code (they were renamed).
+    another file), and the rest `by_code` (they were renamed).
 
     Several may have one symbol: static ones, each program's `main`, and the copies of an inline
     function that differ by what was inlined into them.
     """
     originals: dict[Instrumented, Instrumented] = {}
-    for propose in (
+    searches: list[Callable[..., Iterable[tuple[object, Instrumented, Instrumented]]]] = [
         partial(_by_name, lambda function: (function.key.symbol, function.source.name)),
         partial(_by_name, lambda function: function.key.symbol),
         partial(_by_similarity, originals),
-    ):
+    ]
+    for propose in searches if by_code else searches[:-1]:
         taken = set(originals.values())
         old_left = [old for old in old_functions if old not in taken]
         new_left = [new for new in new_functions if new not in originals]
-        originals |= _best_first(propose(old_left, new_left))
+        originals |= best_first(propose(old_left, new_left))
     return originals
 
 
@@ -105,7 +106,7 @@ def _by_name(
     by_label = grouped(old_functions, label)
     for new in new_functions:
         for old in by_label[label(new)]:
-            if "$_" not in new.name or old.tokens == new.tokens:
+            if "$_" not in new.name or old.listing_fingerprint == new.listing_fingerprint:
                 shared_path = common_suffix(old.source, new.source)
                 yield (old.key == new.key, shared_path, old.key.hash == new.key.hash), new, old
 
@@ -124,10 +125,8 @@ def _by_similarity(
     """
 
     def tokens(function: Instrumented) -> Iterator[str]:
-        """Those of all its blocks, and each run of four characters in its symbol."""
         yield from (token for block in function.tokens for token in block)
-        symbol = function.key.symbol
-        yield from (f"name {symbol[i : i + 4]}" for i in range(len(symbol)))
+        yield from name_tokens(function.key.symbol)
 
     numbers = grouped(range(len(old_functions)), lambda number: old_functions[number].key.name)
     replaced = defaultdict(set)  # for each callee, the old functions called from its call sites
@@ -135,15 +134,33 @@ def _by_similarity(
         if len(caller.calls) == len(old_caller.calls):
             for site, old_site in zip(caller.calls, old_caller.calls, strict=True):
                 replaced[site.callee].update(numbers[old_site.callee])
-    if old_functions and new_functions:
-        old_rows, new_rows = vectors([*map(tokens, old_functions)], [*map(tokens, new_functions)])
-        for start in range(0, len(new_functions), BATCH):
+    favoured = [replaced[new.key.name] for new in new_functions]
+    olds, news = [*map(tokens, old_functions)], [*map(tokens, new_functions)]
+    for similarity, i, j in most_similar(olds, news, favoured):
+        yield similarity, new_functions[j], old_functions[i]
+
+
+def name_tokens(symbol: str) -> Iterator[str]:
+    """Each run of four characters."""
+    return (f"name {symbol[i : i + 4]}" for i in range(len(symbol)))
+
+
+def most_similar(
+    olds: Sequence[Tokens], news: Sequence[Tokens], favoured: Sequence[Iterable[int]] = ()
+) -> Iterator[tuple[float, int, int]]:
+    """For each new function the few old ones that are most like it: `(similarity, old, new)`.
+
+    `favoured` has for each new function the old ones that get `SAME_CALLER_BONUS`.
+    """
+    if olds and news:
+        old_rows, new_rows = vectors(olds, news)
+        for start in range(0, len(news), BATCH):
             similarities = (new_rows[start : start + BATCH] @ old_rows.T).toarray()
-            for new, row in zip(new_functions[start : start + BATCH], similarities, strict=True):
-                row[list(replaced[new.key.name])] += SAME_CALLER_BONUS
+            for j, row in enumerate(similarities, start):
+                row[list(favoured[j] if favoured else ())] += SAME_CALLER_BONUS
                 for i in np.argsort(-row, kind="stable")[:MAX_CANDIDATES]:
                     if row[i] >= MIN_SIMILARITY:
-                        yield row[i], new, old_functions[i]
+                        yield row[i], int(i), j
 
 
 def grouped[Item, Label: Hashable](
@@ -156,7 +173,7 @@ def grouped[Item, Label: Hashable](
     return groups
 
 
-def _best_first[A, B](candidates: Iterable[tuple[object, A, B]]) -> dict[A, B]:
+def best_first[A, B](candidates: Iterable[tuple[object, A, B]]) -> dict[A, B]:
     """Take the candidates `(rank, a, b)` by falling rank, skipping any whose a or b is taken."""
     pairs: dict[A, B] = {}
     taken = set()

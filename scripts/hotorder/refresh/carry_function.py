@@ -24,15 +24,15 @@ from hotorder.core.loops import find_loops
 from hotorder.core.profile import Profile
 from hotorder.flow.constraints import SoftConstraint, branch_ratio
 from hotorder.flow.fit import fit
-from hotorder.formats.profdata import CALL_TARGETS
 from hotorder.llvm.instrumented import Instrumented
+from hotorder.llvm.site_kinds import CALL_TARGETS
 from hotorder.refresh.counts import ProfiledFunction
-from hotorder.refresh.decisions import Decision, DecisionCounts, branch_decision, site_decision
+from hotorder.refresh.decisions import Borrow, DecisionCounts, branch_decision, site_decision
 from hotorder.refresh.entry_counts import EntryCount
 from hotorder.refresh.guesses import CONFIRMING_FACTOR, OldCounts, cap_guesses
 from hotorder.refresh.matched_counts import MatchedCount, matched_counts
 from hotorder.refresh.moves import Edit, Move
-from hotorder.refresh.records import Borrow, with_record
+from hotorder.refresh.records import with_record
 
 # The weights are relative to that of a perfectly matched block's count, which is 1.
 ENTRY_WEIGHT = 1e5
@@ -71,12 +71,8 @@ class CarryContext(NamedTuple):
 
 def carry_function(edit: Edit, entries: EntryCount, context: CarryContext) -> ProfiledFunction:
     """The counts and the record of `edit.new`."""
-    new, own = edit.new, DecisionCounts([edit.old] if edit.old else [])
-
-    def borrow(decision: Decision) -> dict[str, float]:
-        """How the same source text went in the original, or failing that in any old function."""
-        return own.probabilities(decision) or context.decisions.probabilities(decision)
-
+    new = edit.new
+    borrow = DecisionCounts([edit.old] if edit.old else []).before(context.decisions)
     constraints, matched, old_counts = _count_constraints(edit, entries.calls, context)
     if any(constraint.total for constraint in constraints):
         branches = (block for block, targets in enumerate(new.successors) if len(targets) > 1)
@@ -154,7 +150,7 @@ def _moved_runs(new: Instrumented, moved: DecisionCounts) -> Iterator[tuple[int 
             yield block, runs
             yield from (((block, target), runs) for target in targets)
     for site in new.sites:
-        if runs := moved.runs(site_decision(site)):
+        if runs := moved.runs(site_decision(new, site)):
             yield site.block, runs
 
 

@@ -55,7 +55,7 @@ def carry_program(
     #     - int tick(int i) { ... }
     #     + __attribute__((noinline)) int tick(int i) { ... }
     never_ran = {new for new, (_, result) in results.items() if not any(result.profile.blocks)}
-    order = _callers_first(pairing.new.functions, tally.calls)
+    order = callers_first(pairing.new.functions, tally.calls)
     solved_for: dict[Instrumented, float] = {}  # the entry count of each function's last solution
     for new in [f for f in order if f in never_ran or f not in results] * ROUNDS:
         edit, entries = moves.edit(new), tally.entry_count(new)
@@ -97,8 +97,8 @@ def _is_correction(entries: float, previous: float, old_entries: float) -> bool:
 
 def _alignment(old: ProfiledFunction, new: Instrumented, align: Aligner) -> Alignment:
     """Skips the search if the code is identical, or if the original has no counts to carry."""
-    if (old.function.tokens, old.function.successors) == (new.tokens, new.successors):
-        return {block: BlockMatch(block, 1.0) for block, tokens in enumerate(new.tokens) if tokens}
+    if old.function.has_code_of(new):
+        return {block: BlockMatch(block, 1.0) for block in new.blocks_with_code}
     return align(old.function, new) if any(old.profile.blocks) else {}
 
 
@@ -111,13 +111,13 @@ def _is_unchanged(old: Instrumented, new: Instrumented, alignment: Alignment) ->
         - if (i < 90) often(); else rarely();
         + if (i >= 90) rarely(); else often();
     """
-    if (old.key.hash, old.shape, old.counters) != (new.key.hash, new.shape, new.counters):
+    if old.shape != new.shape:
         return False
     permuted = old.cases != new.cases and Counter(old.cases.values()) == Counter(new.cases.values())
     return not permuted and all(block == match.old_block for block, match in alignment.items())
 
 
-def _callers_first(
+def callers_first(
     functions: Sequence[Instrumented], called_before: Mapping[Instrumented, Iterable[str]]
 ) -> list[Instrumented]:
     """A reverse postorder of the call graph, searched first from the functions that nothing calls.

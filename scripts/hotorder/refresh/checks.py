@@ -1,8 +1,8 @@
 """The cases in which `refresh` stops with an error, since the profile that it wrote would mislead.
 
 A *record* is a function's entry in the profile. It *fits* a function that has its name and its CFG
-hash. The first two checks ask whether the profile was made from the old build at all, the third
-whether clang will find the new records, and the last whether the result meets the user's limits.
+hash. The first two checks ask whether the profile was made from the old build at all, the next two
+whether clang will find the new records, and the last whether they meet the user's limits.
 `--partial` turns the first three off.
 """
 
@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hotorder.core.errors import HotorderError
-from hotorder.llvm import tools
 from hotorder.llvm.compile_commands import Command
+from hotorder.llvm.demangle import readable
 from hotorder.llvm.instrumented import Instrumented
 from hotorder.match.edited_functions import find_records
 from hotorder.refresh.counts import ProfiledFunction
@@ -41,8 +41,8 @@ def require_same_version(pairing: FunctionPairing) -> None:
     if unfit := find_records(left, pairing.unmatched_keys, any_hash=True):
         raise HotorderError(
             f"the profile is not that of the old build: {len(unfit)} functions differ, first "
-            f"{next(iter(unfit)).key.name!r}; use the sources, flags and LLVM (now "
-            f"{tools.version()}) that it was made with, or --partial to do without those functions"
+            f"{readable(next(iter(unfit)).key.name)!r}; give the old build with the sources, flags "
+            "and clang that it was made with, or --partial to do without those functions"
         )
 
 
@@ -68,7 +68,7 @@ def require_same_program(pairing: FunctionPairing) -> None:
         return not (is_common and recorded.isdisjoint(callees))
 
     fitting = (ProfiledFunction.of(f, r) for f, r in pairing.records.items() if not r.is_pseudo)
-    if absent and not any(map(is_convincing, fitting)):
+    if recorded and absent and not any(map(is_convincing, fitting)):
         raise HotorderError(
             f"the profile is that of another program: it has no record of {len(absent)} of the old "
             f"build's {len(absent) + len(recorded)} functions, and the others are inline or fit "
@@ -97,10 +97,25 @@ def require_final_folder(
         file = Path(function.key.file)
         if file.is_absolute() and file.resolve().is_relative_to(folder):
             raise HotorderError(
-                f"clang knows {function.key.symbol} by the path {file}, and would not find its "
-                "record from another build folder; give --new the folder that you compile in, "
-                "configured with -fprofile-use, or add --partial if this is that folder"
+                f"clang knows {readable(function.key.symbol)} by the path {file}, and would not "
+                "find its record from another build folder; give --new the folder that you compile "
+                "in, configured with -fprofile-use, or add --partial if this is that folder"
             )
+
+
+def require_writable(kind: str, commands: Sequence[Command]) -> None:
+    """Refuse a kind of profile that clang would not match with this build."""
+    flags = [flag for command in commands for flag in command.flags]
+    if kind == "cs" and any(flag.startswith("-flto") for flag in flags):
+        raise HotorderError(
+            "with -flto the linker places the second stage's counters, where hotorder cannot see "
+            "them; use --kind ir for the first stage, and collect the second anew"
+        )
+    if kind == "sample" and "-fpseudo-probe-for-profiling" in flags:
+        raise HotorderError(
+            "hotorder writes sample profiles by line, and the new build has pseudo probes; "
+            "leave out -fpseudo-probe-for-profiling, or use --kind ir"
+        )
 
 
 def require_shares(report: Report, limits: Tolerances) -> None:
@@ -111,6 +126,9 @@ def require_shares(report: Report, limits: Tolerances) -> None:
         cause = f"more than {limits.max_guessed:g}% of the counts are guessed"
     else:
         return
-    details = [str(report.shares), *(f"hot by a guess: {n}" for n in report.hot_guesses[:1])]
+    details = [
+        str(report.shares),
+        *(f"hot by a guess: {readable(n)}" for n in report.hot_guesses[:1]),
+    ]
     details += report.failures[:1]
     raise HotorderError(f"{cause} ({'; '.join(details)}); collect a fresh profile")

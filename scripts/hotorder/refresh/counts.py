@@ -1,19 +1,25 @@
 """From the counters of a function's record to the count of each of its blocks and edges.
 
-A *record* is a function's entry in a `-fprofile-generate` profile. LLVM places as few counters as
-it can, and an edit moves them, so counters cannot be compared between two versions of a function.
-Block and edge counts can, and the rest of `refresh` works on those.
+A *record* is a function's entry in a profile. LLVM places as few counters as it can, and an edit
+moves them, so counters cannot be compared between two versions of a function. Block and edge counts
+can, and the rest of `refresh` works on those.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from hotorder.core.calls import call_counts
 from hotorder.core.cfg import Edge, Graph
 from hotorder.core.profile import Profile
-from hotorder.formats.profdata import CALL_TARGETS, Record
-from hotorder.llvm.instrumented import SELECT, Instrumented, ValueSite
+from hotorder.flow.constraints import SoftConstraint
+from hotorder.formats.profdata import Record, ValueCounts
+from hotorder.llvm.instrumented import Instrumented, ValueSite
+from hotorder.llvm.site_kinds import CALL_TARGETS, SELECT
+from hotorder.llvm.views import View
+
+UNWINDING_WEIGHT = 0.01
+"""Of the guess that a call throws nothing, beside a measured count, which weighs 1."""
 
 
 class ProfiledFunction(NamedTuple):
@@ -59,6 +65,40 @@ class ProfiledFunction(NamedTuple):
 
 
 def to_profile(function: Instrumented, record: Record) -> Profile:
+    """The count of each block and edge."""
+    if not any(record.counters):
+        return Profile.zero(function)
+    if not function.view.has_probes:
+        entries, *taken = record.counters
+        return Profile.of_edges(function, entries, dict(zip(function.edges, taken, strict=True)))
+    if function.view is View.FRONTEND:
+        return _fitted(function, record)
+    return _solved(function, record)
+
+
+def edge_record(profile: Profile, values: Mapping[int, Sequence[ValueCounts]] = {}) -> Record:
+    """The record of a function in a view without probes."""
+    counts = [profile.blocks[0], *(profile.edges[edge] for edge in profile.graph.edges)]
+    return Record([round(count) for count in counts], values)
+
+
+def no_unwinding(function: Instrumented) -> Iterator[SoftConstraint]:
+    for block, body in enumerate(function.listing.bodies):
+        if body[0][0] == "landingpad":
+            yield SoftConstraint({block: 1}, 0, UNWINDING_WEIGHT)
+
+
+def _fitted(function: Instrumented, record: Record) -> Profile:
+    """The front end counts statements, which leaves open the way of an exception or a cleanup."""
+    from hotorder.flow.fit import fit
+
+    if len(function) == 1:
+        return Profile(function, record.counters[:1], {})
+    known = [SoftConstraint({b: 1}, record.counters[n], 1) for n, b in function.counters.items()]
+    return fit(function, [*known, *no_unwinding(function)])
+
+
+def _solved(function: Instrumented, record: Record) -> Profile:
     """Solve for the blocks and edges that have no counter, as `-fprofile-use` does.
 
     A block's count is the sum over its incoming edges, and also over its outgoing ones. The edges
@@ -95,6 +135,5 @@ def zero_record(function: Instrumented, first: int = 0) -> Record:
 
     Its `first` counter may be a pseudo count, by which LLVM marks a whole function hot or warm.
     """
-    sites = Counter(site.kind for site in function.sites)
-    counters = len(function.counters) + sites.pop(SELECT, 0)
-    return Record([first] + [0] * (counters - 1), {kind: [{}] * n for kind, n in sites.items()})
+    sites = Counter(site.kind for site in function.sites if site.kind != SELECT)
+    return Record([first] + [0] * (function.size - 1), {k: [{}] * n for k, n in sites.items()})

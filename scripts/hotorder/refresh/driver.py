@@ -1,92 +1,121 @@
-"""The driver of `refresh`: from a stale profile and two builds to a profile for the newer build.
+"""The driver of `refresh`: from a snapshot and a new build to the profile that this needs.
 
-`refresh_file` handles the files and the compiler. `refreshed` runs the steps that the package's
-docstring lists, and decides which *record* (a function's entry in the profile) is written for each
-function. The *original* of a new function is its version in the old build.
+`refresh_file` handles the files and the compiler. `refreshed` carries one stage over, and decides
+which *record* (a function's entry in the profile) each function gets. The *original* of a new
+function is its version in the old build.
 """
 
-from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 from hotorder.core.errors import HotorderError
 from hotorder.core.files import protect, replacing
 from hotorder.core.method import Method
-from hotorder.formats import profdata
+from hotorder.formats import lcov, profdata, sample
 from hotorder.formats.profdata import Profdata
-from hotorder.llvm import clang, tools
+from hotorder.llvm import tools, workers
 from hotorder.llvm.compile_commands import database_in, read_commands
+from hotorder.llvm.compilers import Toolchain, toolchain_of
 from hotorder.llvm.instrumented import Instrumented
 from hotorder.llvm.symbols import FunctionKey
+from hotorder.llvm.views import View, Viewpoint
 from hotorder.match.alignment import align
 from hotorder.predict.driver import run_predictor
 from hotorder.refresh import checks
-from hotorder.refresh.builds import Build, Progress, compiled
+from hotorder.refresh.builds import Build, Compiler
 from hotorder.refresh.carry_function import Predict
 from hotorder.refresh.carry_program import Aligner, CarriedFunctions, carry_program
 from hotorder.refresh.counts import zero_record
+from hotorder.refresh.inputs import second_viewpoint, take_snapshot
+from hotorder.refresh.outputs import as_coverage, as_samples
 from hotorder.refresh.pairing import FunctionPairing
 from hotorder.refresh.report import Outcome, Report
+from hotorder.refresh.snapshot import Snapshot, Stage, kind_of
 from hotorder.refresh.summary import OutputRecord, hot_guesses, hot_threshold, limit_guesses, shares
+
+VIEWS = {"frontend": View.FRONTEND, "sample": View.SOURCE, "lcov": View.SOURCE}
+"""For each kind of output that does not begin with `View.IR`."""
 
 
 def refresh_file(
     path: Path,
-    databases: Sequence[Path],
+    old: Path,
+    new: Path,
     output: Path,
+    kind: str | None,
     predictor: Method,
     limits: checks.Tolerances,
-    jobs: int,
-    progress: Progress,
+    compiler: Compiler,
 ) -> Report:
-    """Refresh the profile at `path`. `output` is written only if all checks pass.
-
-    `databases` are the compile_commands.json of the old and the new build, or their folders.
-    """
-    tools.require("clang", "clang++", "llvm-profdata")
-    databases = [*map(database_in, databases)]
-    builds = [read_commands(database) for database in databases]
-    protect(output, [path, *databases, *(command.source for build in builds for command in build)])
-    clang.require_our_clang(builds[1])
-    profile = profdata.read(path)
-    with replacing(output) as draft, compiled(builds, profile.flags, jobs, progress) as (old, new):
-        # The file has only hashes for the names of vtables, and the old build now supplies those.
-        if profile.has_vtables:
-            profile = profdata.read(path, old.vtables)
-        result, report = refreshed(profile, old, new, predictor, limits.partial)
-        if not limits.partial:
-            ran = {key for key, record in result.records.items() if any(record.counters)}
-            functions = [function for function in new.functions if function.key in ran]
-            checks.require_final_folder(databases[1], builds[1], functions)
+    """Refresh the profile at `path`. `output` is written only if all checks pass."""
+    database = database_in(new)
+    toolchain = toolchain_of(read_commands(database))
+    protect(output, [path, database, database_in(old), *(c.source for c in toolchain.commands)])
+    compiler.expected += len(toolchain.commands)
+    with replacing(output) as draft:
+        snapshot = take_snapshot(path, old, compiler, limits.partial)
+        protect(output, {function.source for function in snapshot[0].build.functions})
+        checks.require_writable(kind := kind or kind_of(snapshot), toolchain.commands)
+        predict = predicting(predictor, toolchain)
+        stage, report = _first_stage(
+            snapshot, VIEWS.get(kind, View.IR), toolchain, compiler, predict
+        )
+        if not limits.partial and stage.build.view is View.IR:
+            ran = {key for key, record in stage.profile.records.items() if any(record.counters)}
+            functions = [function for function in stage.build.functions if function.key in ran]
+            checks.require_final_folder(database, toolchain.commands, functions)
         checks.require_shares(report, limits)
-        profdata.write(result, draft)
+        profile = stage.profile
+        if kind == "cs":
+            later = compiler.build(toolchain, second_viewpoint(profile, toolchain, compiler))
+            source = snapshot[1] if snapshot[1:] and snapshot[1].profile.records else stage
+            profile = profile.with_second_stage(refreshed(source, later, predict)[0])
+        with tools.CHOSEN.set(toolchain.llvm):
+            if kind == "lcov":
+                lcov.write(as_coverage(stage.profiled()), draft)
+            elif kind == "sample":
+                sample.write(as_samples(stage.profiled()), draft)
+            else:
+                profdata.write(profile, draft)
     return report
 
 
-def refreshed(
-    profile: Profdata,
-    old: Build,
-    new: Build,
-    predictor: Method,
-    partial: bool = False,
-    match: Aligner = align,
-) -> tuple[Profdata, Report]:
-    """The profile for the `new` build, and the report on it.
+def _first_stage(
+    snapshot: Snapshot, view: View, toolchain: Toolchain, compiler: Compiler, predict: Predict
+) -> tuple[Stage, Report]:
+    old = snapshot[0]
+    same_view = old.build.view is view
+    build = compiler.build(toolchain, Viewpoint(view, old.profile.options if same_view else ()))
+    profile, report = refreshed(old, build, predict)
+    header = profile.header if same_view else [":ir"] * (view is View.IR)
+    return Stage(profile._replace(header=header), build), report
 
-    `predictor` estimates the branches of new code, and `match` pairs the blocks of two functions.
-    `partial` skips the checks that the profile was made from the `old` build.
+
+def refreshed(
+    old: Stage, new: Build, predict: Predict, match: Aligner = align
+) -> tuple[Profdata, Report]:
+    """The records for the `new` build, and the report on them.
+
+    `predict` estimates the branches of new code, and `match` pairs the blocks of two functions.
     """
-    pairing = FunctionPairing(profile, old, new)
-    if not partial:
-        checks.require_same_version(pairing)
-    if not pairing.records:
-        raise HotorderError("the profile has no function of the old build")
-    if not partial:
-        checks.require_same_program(pairing)
+    profile, same_view = old.profile, old.build.view is new.view
+    if not same_view:  # the records of other libraries are of no use as another kind
+        own = {key: profile.records[key] for key in old.pairing().record_keys.values()}
+        profile = profile._replace(records=own)
+    inlined_alike = same_view and old.build.pipeline == new.pipeline and new.view is not View.CS
+    pairing = FunctionPairing(profile, old.build, new, by_code=inlined_alike)
     hot = hot_threshold(profile.records.values())
-    carried = carry_program(pairing, hot, _lazily(predictor), match)
+    if inlined_alike:
+        carried = carry_program(pairing, hot, predict, match)
+    else:
+        from hotorder.refresh.projection import project_program
+
+        carried = project_program(pairing, hot, predict)
+    if not (carried or pairing.up_to_date or pairing.originals):
+        raise HotorderError("the profile has no function of the new build")
     found = {function: _output_of(function, pairing, carried) for function in new.functions}
-    outputs = _passed_through(pairing) | {f.key: out for f, (_, out) in found.items() if out}
+    outputs = _passed_through(pairing) if same_view else {}
+    outputs |= {function.key: output for function, (_, output) in found.items() if output}
     # Functions may share a name, as do copies of an inline function that differ by what was inlined
     # into them. If only some have a record, clang warns of a hash mismatch for the others.
     recorded = {key.name for key in outputs}
@@ -101,9 +130,17 @@ def refreshed(
         sorted(function.key.name for function in removed),
         shares(outputs.values()),
         hot_guesses(outputs),
-        list(dict.fromkeys([*old.failures.values(), *new.failures.values()])),
+        list(dict.fromkeys([*old.build.failures.values(), *new.failures.values()])),
     )
     return profile._replace(records={key: out.record for key, out in outputs.items()}), report
+
+
+def predicting(predictor: Method, toolchain: Toolchain) -> Predict:
+    """Runs the predictor only on the files that turn out to need it, and once on each."""
+    predict = cache(
+        lambda module: workers.call(toolchain.llvm, 1, run_predictor, predictor, module)
+    )
+    return lambda function: predict(function.module)[function.name]
 
 
 def _output_of(
@@ -116,7 +153,7 @@ def _output_of(
     if new in carried:
         outcome, result = carried[new]
         record, guessed = result.record, result.guessed_counters
-    elif old in pairing.records:
+    elif old in pairing.records and pairing.records[old].is_pseudo and new.view.has_probes:
         # The original has a pseudo count: its first counter says "hot" or "warm" of the whole
         # function, which holds after an edit too.
         outcome = Outcome.KEPT if old.key.hash == new.key.hash else Outcome.PROJECTED
@@ -139,9 +176,3 @@ def _passed_through(pairing: FunctionPairing) -> dict[FunctionKey, OutputRecord]
     names = {function.key.name for function in pairing.new.functions}
     others = sorted(key for key in keys if key.name not in names)
     return {key: OutputRecord(pairing.with_new_names(key), "unchecked") for key in others}
-
-
-def _lazily(predictor: Method) -> Predict:
-    """Runs the predictor only on the files that turn out to need it, and once on each."""
-    predict = cache(lambda module: run_predictor(predictor, module))
-    return lambda function: predict(function.module)[function.name]

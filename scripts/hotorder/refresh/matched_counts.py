@@ -17,6 +17,7 @@ from hotorder.llvm.instrumented import Instrumented
 from hotorder.match.alignment import Alignment, destinations
 from hotorder.match.edited_functions import grouped
 from hotorder.refresh.counts import ProfiledFunction
+from hotorder.refresh.decisions import branch_decision
 
 
 class MatchedCount(NamedTuple):
@@ -65,7 +66,8 @@ def _edge_counts(
     #     +   c(); else d();
     new_left = [v for v in after if v not in pairs]
     old_left = [u for u in before if u not in pairs.values()]
-    same_condition = new.decisions[block][-1:] == old.function.decisions[old_block][-1:]
+    ours, theirs = branch_decision(new, block), branch_decision(old.function, old_block)
+    same_condition = (ours.names[-1:], ours.inverted) == (theirs.names[-1:], theirs.inverted)
     if len(new_left) == len(old_left) and (len(new_left) == 1 or same_condition):
         pairs |= dict(zip(new_left, old_left, strict=True))
 

@@ -46,12 +46,12 @@ class Edit(NamedTuple):
     """A new function, and where its code was in the old build."""
 
     new: Instrumented
-    old: ProfiledFunction | None
+    old: ProfiledFunction | None = None
     """Its original, if it has one with counts."""
-    alignment: Alignment
+    alignment: Alignment = {}  # noqa: RUF012
     """With that original."""
-    moves: Sequence[Move]
-    deleted_count: float
+    moves: Sequence[Move] = ()
+    deleted_count: float = 0
     """The highest count among the original's blocks that were found in no new function so far."""
 
 
@@ -149,7 +149,7 @@ class Moves:
         blocks, it is unknown how many runs came here.
         """
         matched = self._alignments.get(new, {})
-        unmatched = [b for b, tokens in enumerate(new.tokens) if tokens and b not in matched]
+        unmatched = [block for block in new.blocks_with_code if block not in matched]
         if not unmatched:
             return []
         inlined = self._dropped[self._originals[new].function] if new in self._originals else []
@@ -200,7 +200,7 @@ class Moves:
     def _unmatched(self, old: Instrumented) -> list[int]:
         """The blocks with code that are not matched in the function's own new version."""
         matched = self._matched.get(old, ())
-        return [block for block, tokens in enumerate(old.tokens) if tokens and block not in matched]
+        return [block for block in old.blocks_with_code if block not in matched]
 
     def _untaken(self, old: Instrumented) -> list[int]:
         """Those of them that are part of no move either."""
@@ -226,5 +226,5 @@ def _decisions(function: Instrumented) -> Iterator[tuple[int, Names]]:
 
     `names[-1]` is the same for all copies of a decision, wherever they were inlined.
     """
-    sites = ((site.block, site.names) for site in function.sites)
+    sites = ((site.block, function.names(site.condition)) for site in function.sites)
     return ((block, names) for block, names in (*enumerate(function.decisions), *sites) if names)

@@ -13,8 +13,9 @@ hold such names too, as targets of indirect calls and as vtables, so those are t
 from collections.abc import Mapping
 from functools import cached_property
 
-from hotorder.formats.profdata import VTABLES, Profdata, Record
+from hotorder.formats.profdata import Profdata, Record
 from hotorder.llvm.instrumented import Instrumented
+from hotorder.llvm.site_kinds import VTABLES
 from hotorder.llvm.symbols import FunctionKey
 from hotorder.match.edited_functions import find_originals, find_records, find_vtables
 from hotorder.refresh.builds import Build
@@ -22,9 +23,13 @@ from hotorder.refresh.counts import ProfiledFunction
 
 
 class FunctionPairing:
-    """The links from the profile to the old build, and from the old build to the new one."""
+    """The links from the profile to the old build, and from the old build to the new one.
 
-    def __init__(self, profile: Profdata, old: Build, new: Build) -> None:
+    `by_code` also pairs functions of different names whose code is alike. That is of no use if the
+    builds are inlined otherwise, since many functions then come and go.
+    """
+
+    def __init__(self, profile: Profdata, old: Build, new: Build, by_code: bool = True) -> None:
         self.profile, self.old, self.new = profile, old, new
         self.record_keys = find_records(old.functions, profile.records)
         """For each old function that a record fits, the key of that record."""
@@ -36,7 +41,7 @@ class FunctionPairing:
         self.uncompiled = self._uncompiled()
         """The old functions that the new build lacks and whose file did not compile there. Nothing
         says that they were deleted or renamed."""
-        self.originals = self._originals()
+        self.originals = self._originals(by_code)
         """The original of each new function that has one."""
         self.record_keys |= {f: key for f, key in self.up_to_date.items() if self.originals[f] is f}
         self.new_names = {old.key.name: new.key.name for new, old in self.originals.items()}
@@ -80,7 +85,7 @@ class FunctionPairing:
         suspects = (function for function in self.old.functions if function.source.name in failed)
         return {function for function in suspects if identity(function) not in present}
 
-    def _originals(self) -> dict[Instrumented, Instrumented]:
+    def _originals(self, by_code: bool) -> dict[Instrumented, Instrumented]:
         """A new function that the profile names and the old build lacks is its own original.
 
         That happens when its old file did not compile. The function is then not new, and must not
@@ -91,5 +96,6 @@ class FunctionPairing:
         added = [f for f in self.new.functions if f.key.symbol not in old_symbols]
         recorded = find_records(added, self.unmatched_keys, any_hash=True)
         candidates = [f for f in self.old.functions if f not in self.uncompiled]
-        found = find_originals(candidates, [f for f in self.new.functions if f not in recorded])
+        unrecorded = [function for function in self.new.functions if function not in recorded]
+        found = find_originals(candidates, unrecorded, by_code)
         return {f: f for f in [*recorded, *self.up_to_date]} | found

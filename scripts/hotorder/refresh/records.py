@@ -8,19 +8,17 @@ are those of the old site that it matches, or else those of any old site with th
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from hotorder.core.profile import Profile
-from hotorder.formats.profdata import CALL_TARGETS, Record
-from hotorder.llvm.instrumented import SELECT, Instrumented, ValueSite
+from hotorder.formats.profdata import Record
+from hotorder.llvm.instrumented import Instrumented, ValueSite
+from hotorder.llvm.site_kinds import CALL_TARGETS, SELECT
 from hotorder.match.alignment import Alignment
 from hotorder.match.edited_functions import grouped
-from hotorder.refresh.counts import ProfiledFunction
-from hotorder.refresh.decisions import Decision, site_decision
+from hotorder.refresh.counts import ProfiledFunction, edge_record
+from hotorder.refresh.decisions import Borrow, site_decision
 from hotorder.refresh.moves import Edit
-
-type Borrow = Callable[[Decision], dict[str, float]]
-"""Gives the probability of each outcome that the same source text had in the old run, if it ran."""
 
 
 def with_record(
@@ -32,14 +30,14 @@ def with_record(
     """
     new, old = edit.new, edit.old
     old_sites = _pair_sites(old.function, new, edit.alignment) if old else {}
-    counters = {number: int(profile.blocks[block]) for number, block in new.counters.items()}
+    counters = {number: round(profile.blocks[block]) for number, block in new.counters.items()}
     guesses = {number for number, block in new.counters.items() if block in guessed}
     values: dict[int, dict[int, dict[str, int]]] = defaultdict(dict)
     for site in new.sites:
         if old and site in old_sites and (runs := old.profile.blocks[old_sites[site].block]):
             fractions = {value: n / runs for value, n in old.value_counts(old_sites[site]).items()}
         else:
-            fractions = borrow(site_decision(site))
+            fractions = borrow(site_decision(new, site))
         # A site's values may add up to less than the count of its block, but not to more.
         runs, total = profile.blocks[site.block], max(sum(fractions.values()), 1)
         counts = {value: round(runs * fraction / total) for value, fraction in fractions.items()}
@@ -52,8 +50,12 @@ def with_record(
         else:
             values[site.kind][site.number] = {value: n for value, n in counts.items() if n}
     ordered = {kind: [sites[n] for n in sorted(sites)] for kind, sites in values.items()}
-    record = Record([counters[number] for number in sorted(counters)], ordered).renamed(names)
-    return ProfiledFunction(new, record, profile, guessed, frozenset(guesses))
+    if new.view.has_probes:  # the front end also numbers statements for which it emits no code
+        record = Record([counters.get(number, 0) for number in range(new.size)], ordered)
+    else:
+        record = edge_record(profile, ordered)
+        guesses = {n for n, (_, v) in enumerate([(0, 0), *new.edges]) if v in guessed}
+    return ProfiledFunction(new, record.renamed(names), profile, guessed, frozenset(guesses))
 
 
 def _pair_sites(

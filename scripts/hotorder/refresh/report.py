@@ -7,6 +7,9 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+KINDS = ("ir", "frontend", "cs", "sample", "lcov")
+"""Of the profiles that it writes."""
+
 
 class Outcome(StrEnum):
     """What became of a function of the new build."""
@@ -59,3 +62,14 @@ class Report(NamedTuple):
 
     def named(self, outcome: Outcome) -> list[str]:
         return [name for name, its in self.functions if its is outcome]
+
+
+class HotLine(NamedTuple):
+    """A source line and how often it ran."""
+
+    runs: int
+    file: str
+    line: int
+    function: str
+    text: str
+    """Empty if the sources at hand do not have the line."""

@@ -1,6 +1,7 @@
-"""The tables and figures of the two studies of stale profiles."""
+"""The tables and figures of the studies of stale profiles."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,25 +10,32 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from scipy.stats import trim_mean
 
-from hotorder.experiment.studies.stale_speed import PROFILES
+from hotorder.experiment.studies.stale_speed import BASELINES, PROFILES
 from hotorder.report.figures import new_figure
 from hotorder.report.table import Table
 
 RESAMPLES = 4000
+PANELS_ACROSS = 4
 TRIMMED = 0.2
 """The share of rounds left out at each end: other work on the machine gives outliers."""
 
 OVERLAP_NOTE = (
-    "`stale`, `histogram` and `refreshed` are the edge profile overlap with a fresh profile, in "
-    "percent, by `llvm-profdata overlap`. `histogram` is `refresh` with the thesis's block matcher "
-    "in the place of its own. Mismatches are clang's warnings under `-fprofile-use`."
+    "The last four columns are the edge profile overlap with a fresh profile, in percent, by "
+    "`llvm-profdata overlap`. `hash` and `histogram` are `refresh` with one of the thesis's block "
+    "matchers in the place of its own. Mismatches are clang's warnings under `-fprofile-use`."
+)
+CONVERSIONS_NOTE = (
+    "The overlap with a fresh profile, in percent, by `llvm-profdata overlap`. `unconverted` is "
+    "that of the input, where it is of the same kind. Mismatches are clang's warnings about the "
+    "converted profile, inline functions included."
 )
 SPEED_NOTE = (
     "User CPU time at -O2 on inputs other than the training one. `saved` is the time saved against "
     "no profile, and `won back` its share of what the fresh profile saves, both in percent; `low` "
     "and `high` bound the 95% bootstrap interval of the column before them. `won back` is empty "
     "where the fresh profile's own gain is within noise. `size` is of the code, in percent of "
-    "that with no profile. `all` is the geometric mean."
+    "that with no profile. `all` is the geometric mean, and `median` that of the libraries "
+    "with a figure. A converted profile is compared with the builds of the compiler that uses it."
 )
 
 
@@ -35,23 +43,35 @@ def overlap(frame: pd.DataFrame) -> tuple[Table, Figure]:
     title = "Overlap with a fresh profile"
     table = Table(title, OVERLAP_NOTE, frame, digits=1)
     pairs = frame.assign(pair=frame["library"] + "\n" + frame["releases"])
-    bars = pairs.melt("pair", ["stale", "histogram", "refreshed"], "profile", "overlap (%)")
-    figure = new_figure(title, (8, 1 + 0.65 * len(frame)))
+    bars = pairs.melt("pair", ["stale", "hash", "histogram", "refreshed"], "profile", "overlap (%)")
+    figure = new_figure(title, (8, 1 + 0.75 * len(frame)))
     axes = sns.barplot(bars, x="overlap (%)", y="pair", hue="profile", ax=figure.subplots())
     axes.set(xlim=(0, 100), ylabel=None)
     sns.move_legend(axes, "upper left", bbox_to_anchor=(1, 1))
     return table, figure
 
 
+def conversions(frame: pd.DataFrame) -> Table:
+    order = {name: place for place, name in enumerate(frame["conversion"].unique())}
+    frame = frame.sort_values("conversion", key=lambda names: names.map(order), kind="stable")
+    frame = frame[["conversion", "library", "held out", "mismatches", "unconverted", "converted"]]
+    frame = frame.astype({"mismatches": "Int64"})
+    return Table("Converted profiles", CONVERSIONS_NOTE, frame, ["conversion"], digits=1)
+
+
 def speed(runs: pd.DataFrame) -> tuple[Table, Figure]:
     frame = summarize(runs)
     title = "What a profile is worth"
     table = Table(title, SPEED_NOTE, frame, ["library"], digits=1)
-    libraries = frame[frame["profile"] != "none"].groupby("library", sort=False)
-    figure = new_figure(title, (1.5 + 2.1 * len(libraries), 3.2))
+    shown = frame[frame["profile"].isin(PROFILES[1:])]
+    libraries = shown.groupby("library", sort=False)
+    height = -(-len(libraries) // PANELS_ACROSS)
+    figure = new_figure(title, (1.5 + 2.1 * PANELS_ACROSS, 1 + 2 * height))
     figure.supxlabel("time saved against no profile (%), with 95% intervals", fontsize=11)
-    panels = figure.subplots(1, len(libraries), sharey=True, squeeze=False)[0]
-    for axes, (library, rows) in zip(panels, libraries, strict=True):
+    panels = list(figure.subplots(height, PANELS_ACROSS, sharey=True, squeeze=False).flat)
+    for axes in panels[len(libraries) :]:
+        axes.remove()
+    for axes, (library, rows) in zip(panels, libraries, strict=False):
         axes.axvline(0, color="black", linewidth=1)
         axes.hlines(rows["profile"], rows["saved low"], rows["saved high"])
         axes.plot(rows["saved"], rows["profile"], "o")
@@ -59,44 +79,63 @@ def speed(runs: pd.DataFrame) -> tuple[Table, Figure]:
     return table, figure
 
 
+class _Gain(NamedTuple):
+    """Of one build, in percent. Each array has the sample's own figure and then the resamples'."""
+
+    saved: NDArray[np.float64]
+    won_back: NDArray[np.float64]
+    size: float
+
+
 def summarize(runs: pd.DataFrame) -> pd.DataFrame:
     """Builds are compared within each round, and whole rounds are resampled."""
-    generator = np.random.default_rng(0)
-    ratios, sizes, rows = [], [], list[dict[str, object]]()
+    generator, rows = np.random.default_rng(0), list[dict[str, object]]()
+    ratios, gains = defaultdict(list), defaultdict(list)
     for library, own in runs.groupby("library", sort=False):
-        seconds = own.pivot(index="round", columns="profile", values="seconds")[list(PROFILES)]
-        logs = np.log(seconds.to_numpy())
+        logs = own.pivot(index="round", columns="profile", values="seconds").map(np.log)
         picks = generator.integers(len(logs), size=(1 + RESAMPLES, len(logs)))
         picks[0] = range(len(logs))  # the sample itself
-        centered = trim_mean((logs - logs.mean(axis=1, keepdims=True))[picks], TRIMMED, axis=1)
-        ratios.append(centered - centered[:, :1])
-        size = np.log(own.groupby("profile")["bytes"].first()[list(PROFILES)].to_numpy())
-        sizes.append(size - size[0])
-        rows += _rows(str(library), ratios[-1], sizes[-1])
-    return pd.DataFrame([*rows, *_rows("all", np.mean(ratios, axis=0), np.mean(sizes, axis=0))])
+        centered = np.asarray(logs) - np.asarray(logs).mean(axis=1, keepdims=True)
+        times = dict(zip(logs.columns, trim_mean(centered[picks], TRIMMED, axis=1).T, strict=True))
+        sizes = own.groupby("profile")["bytes"].first()
+        for profile, (plain, fresh) in BASELINES.items():
+            if profile in times:
+                logged = times[profile] - times[plain], times[fresh] - times[plain]
+                ratios[profile].append((*logged, np.log(sizes[profile] / sizes[plain])))
+                gains[profile].append(_gain(*ratios[profile][-1]))
+                rows.append(_row(str(library), profile, gains[profile][-1]))
+    for profile, each in ratios.items():
+        means = (np.mean(part, axis=0) for part in zip(*each, strict=True))
+        rows.append(_row("all", profile, _gain(*means)))
+    for profile, found in gains.items():
+        saved, won_back, size = zip(*found, strict=True)
+        known = [share for share in won_back if not np.isnan(share[0])] or won_back
+        median = _Gain(np.median(saved, axis=0), np.median(known, axis=0), np.median(size))
+        rows.append(_row("median", profile, median))
+    return pd.DataFrame(rows)
 
 
-def _rows(
-    library: str, ratios: NDArray[np.float64], sizes: NDArray[np.float64]
-) -> Iterator[dict[str, object]]:
-    """`ratios` and `sizes` are logarithms; the first row of `ratios` is not resampled."""
+def _gain(ratio: NDArray[np.float64], fresh_ratio: NDArray[np.float64], size: float) -> _Gain:
+    """From the logarithms of a build's time and size, and of the fresh profile's time."""
+    saved, fresh = 100 * (1 - np.exp(ratio)), 100 * (1 - np.exp(fresh_ratio))
+    whole = fresh if _estimate("gain", fresh)["gain low"] > 0 else np.nan
+    return _Gain(saved, 100 * saved / whole, 100 * np.exp(size))
 
-    def estimate(name: str, values: NDArray[np.float64]) -> dict[str, float]:
-        low, high = np.percentile(values[1:], [2.5, 97.5])
-        return {name: values[0], f"{name} low": low, f"{name} high": high}
 
-    saved = 100 * (1 - np.exp(ratios))
-    fresh = saved[:, PROFILES.index("fresh")]
-    whole = fresh if estimate("gain", fresh)["gain low"] > 0 else np.nan
-    for profile, own, size in zip(PROFILES, saved.T, sizes, strict=True):
-        gain = estimate("saved", own)
-        verdict = "faster" if gain["saved low"] > 0 else "slower"
-        verdict = "within noise" if gain["saved low"] <= 0 <= gain["saved high"] else verdict
-        yield {
-            "library": library,
-            "profile": profile,
-            **gain,
-            "verdict": "" if profile == "none" else verdict,
-            **estimate("won back", 100 * own / whole),
-            "size": 100 * np.exp(size),
-        }
+def _estimate(name: str, values: NDArray[np.float64]) -> dict[str, float]:
+    low, high = np.percentile(values[1:], [2.5, 97.5])
+    return {name: values[0], f"{name} low": low, f"{name} high": high}
+
+
+def _row(library: str, profile: str, gain: _Gain) -> dict[str, object]:
+    saved = _estimate("saved", gain.saved)
+    verdict = "faster" if saved["saved low"] > 0 else "slower"
+    verdict = "within noise" if saved["saved low"] <= 0 <= saved["saved high"] else verdict
+    return {
+        "library": library,
+        "profile": profile,
+        **saved,
+        "verdict": "" if profile == "none" else verdict,
+        **_estimate("won back", gain.won_back),
+        "size": gain.size,
+    }

@@ -32,11 +32,19 @@ class Application:
         return [Command(folder, folder / s, self.flags, s, self.compiler) for s in self.sources]
 
     def build(self, output: Path, *flags: str) -> Path:
-        linking = ["-lm", "-rpath", str(tools.library_folder()), "-o", str(output.absolute())]
-        tools.run(
-            self.compiler, *self.flags, "-w", *flags, *self.sources, *linking, cwd=self.folder
-        )
+        self._compile(output, "-w", *flags)
         return output
+
+    def build_with(self, profile: Path, output: Path) -> int:
+        """Returns how many warnings clang gave about the profile, inline functions included."""
+        strict = ["-mllvm", "-no-pgo-warn-mismatch-comdat-weak=false"]
+        log = self._compile(output, f"-fprofile-use={profile.absolute()}", *strict)
+        return log.count("[-Wbackend-plugin]")
+
+    def _compile(self, output: Path, *flags: str) -> str:
+        linking = ["-lm", f"-Wl,-rpath,{tools.library_folder()}", "-o", str(output.absolute())]
+        line = [*self.flags, *flags, *self.sources, *linking]
+        return tools.run(self.compiler, *line, cwd=self.folder).stderr
 
     def run(self, executable: Path, arguments: Sequence[object], **environment: str) -> Process:
         command = [str(executable.absolute()), *map(str, arguments)]

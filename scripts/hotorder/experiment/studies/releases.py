@@ -1,6 +1,7 @@
 """Pairs of releases of a library, on which docs/stale-studies.md measures `refresh`."""
 
 import glob
+import shutil
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -25,3 +26,9 @@ def profile(pair: Pair, archive: Path, inputs: Path, driver: Path, output: Path)
     with tempfile.TemporaryDirectory() as folder:
         counting = release(pair, archive, driver).build(Path(folder, "a.out"), "-fprofile-generate")
         release(pair, inputs, driver).train(counting, pair["train"], output)
+
+
+def conversions_at_hand(newer: str | None) -> list[str]:
+    """The conversions whose compilers are there. `newer` is the llvm-config of a later LLVM."""
+    gcc = ["gcc"] if shutil.which("gcc") and shutil.which("g++") else []
+    return ["frontend", "size", *gcc, "cs", *(["newer", "samples"] if newer else [])]

@@ -2,7 +2,7 @@
 
 import resource
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -17,6 +17,23 @@ from hotorder.llvm import tools
 from hotorder.llvm.build import optimize
 
 PROFILES = ("none", "learned", "stale", "refreshed", "fresh", "fresh CS-PGO")
+BASELINES = {
+    **dict.fromkeys(PROFILES, ("none", "fresh")),
+    **dict.fromkeys(("front end, unconverted", "front end"), ("none", "fresh")),
+    **dict.fromkeys(("-Os, unconverted", "-Os", "GCC"), ("none", "fresh")),
+    **dict.fromkeys(("CS, unconverted", "CS"), ("none", "fresh CS-PGO")),
+    **dict.fromkeys(
+        ("newer clang, unconverted", "newer clang", "newer clang, fresh"),
+        ("newer clang, none", "newer clang, fresh"),
+    ),
+    **dict.fromkeys(
+        ("samples, unconverted", "samples, salvaged", "samples", "samples, fresh"),
+        ("newer clang, none", "samples, fresh"),
+    ),
+}
+"""For each build that is reported, the one without a profile and the one with a fresh profile.
+
+Those after `PROFILES` come from `conversions`."""
 
 
 def build(
@@ -34,15 +51,18 @@ def build(
             program.build(builds / name, _using(profile))
 
 
-def time(library: str, pair: Pair, program: Application, builds: Path, rounds: int) -> pd.DataFrame:
+def time(
+    library: str, pair: Pair, program: Application, folders: Sequence[Path], rounds: int
+) -> pd.DataFrame:
     """Each round runs every build once, in an order of its own, so that noise hits all alike."""
-    expected, order = program.run(builds / "none", pair["test"]).stdout, Random(0)
-    sizes = {name: _code_size(builds / name) for name in PROFILES}
+    builds = {path.name: path for folder in folders for path in sorted(folder.glob("[!.]*"))}
+    expected, order = program.run(builds["none"], pair["test"]).stdout, Random(0)
+    sizes = {name: _code_size(path) for name, path in builds.items()}
     rows = []
     for number in range(rounds):
-        for name in order.sample(PROFILES, len(PROFILES)):
+        for name in order.sample([*builds], len(builds)):
             start = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
-            output = program.run(builds / name, pair["test"]).stdout
+            output = program.run(builds[name], pair["test"]).stdout
             seconds = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - start
             if output != expected:
                 raise HotorderError(f"{library} prints something else with the {name} profile")

@@ -47,12 +47,16 @@ from hotorder.project.template import repaired
 
 def project(reference: Module, profiles: Profiles, target: Module) -> Profiles:
     """A profile for each function of the target of which the reference has a trace."""
-    ran = {name: function for name, function in reference.items() if any(profiles[name].blocks)}
-    originals = counterparts(reference, target)
-    pairs = {name: old for name, old in originals.items() if old.name in ran}
+    ran, pairs = _that_ran(reference, profiles, counterparts(reference, target))
     require_line_tables(pairs, profiles, target)
     require_same_sources(pairs, ran, target)
+    return by_locations(reference, profiles, target)
 
+
+def by_locations(reference: Module, profiles: Profiles, target: Module) -> Profiles:
+    """The same for a caller that vouches for the locations, as `refresh` does after an edit."""
+    originals = counterparts(reference, target)
+    ran, pairs = _that_ran(reference, profiles, originals)
     projected = {}
     for name in unchanged(pairs, ran, target):
         old = profiles[pairs[name].name]
@@ -67,6 +71,12 @@ def project(reference: Module, profiles: Profiles, target: Module) -> Profiles:
         else:
             projected[name] = never_ran(target[name])
     return agreeing_with_calls(reference, profiles, target, projected, solver)
+
+
+def _that_ran(reference: Module, profiles: Profiles, originals: Module) -> tuple[Module, Module]:
+    """The reference's functions that ran: all, and those among `originals`."""
+    ran = {name: function for name, function in reference.items() if any(profiles[name].blocks)}
+    return ran, {name: old for name, old in originals.items() if old.name in ran}
 
 
 def _by_histogram(original: Function, profile: Profile, function: Function) -> Profile:

@@ -58,6 +58,7 @@ def branch_constraints(target: CopyIndex, estimates: BranchEstimates) -> Iterato
     function = target.function
     ratios = [(block, taken, weight) for block, (taken, weight, _) in estimates.items()]
     ratios += [(b, w, weights.CARRIED) for b, w in enumerate(function.weights) if len(w) > 1]
+    ratios += [(b, p, weights.HINTED) for b, p in enumerate(function.probabilities) if len(p) > 1]
     for block, taken, weight in ratios:
         # Of two successors the first is enough, since the other takes the rest.
         yield from branch_ratio(function, block, taken, weight)[: 1 if len(taken) == 2 else None]

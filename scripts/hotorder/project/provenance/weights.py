@@ -65,5 +65,7 @@ POOLED = 0.03
 """The ratio is the mean over all copies of the branch, each of which may have its own."""
 DOUBTED = 0.02
 """The branch and its original compare different things, as after two tests were merged."""
+HINTED = 0.01
+"""The ratio is among the target's `probabilities`, by which a caller tells what else it knows."""
 GUESS = 0.0002
 """Nothing was measured. This only settles what all other constraints leave open."""

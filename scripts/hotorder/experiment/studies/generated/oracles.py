@@ -96,7 +96,7 @@ def _project(program: Program, folder: Path) -> Projection:
 def _refresh(old: Program, new: Program, folder: Path, model: Path | None) -> Refresh:
     stale, fresh, refreshed = (folder / f"{n}.profdata" for n in ("stale", "fresh", "refreshed"))
     _same_checksum(_train(old, folder / "old", stale), _train(new, folder / "new", fresh))
-    api.refresh(stale, folder / "old", folder / "new", refreshed, model=model, jobs=1)
+    api.refresh(stale, folder / "old", folder / "new", refreshed, model=model, jobs=1, cache=False)
     return Refresh(overlap(stale, fresh), overlap(refreshed, fresh))
 
 

@@ -1,0 +1,199 @@
+"""A snapshot from GCC's counts, which are of source lines and not of clang's blocks.
+
+The counts of a function's lines are soft constraints on its blocks as clang's front end emits them.
+The two compilers disagree on a few lines, and conservation of flow outvotes those.
+"""
+
+import filecmp
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
+from pathlib import Path
+from typing import NamedTuple
+
+from hotorder.core.calls import call_counts
+from hotorder.core.errors import HotorderError
+from hotorder.core.loops import find_loops
+from hotorder.core.profile import Profile
+from hotorder.flow.constraints import SoftConstraint, branch_ratio
+from hotorder.flow.fit import fit
+from hotorder.formats.gcov import FileLine, LineCounts
+from hotorder.formats.profdata import Profdata
+from hotorder.llvm.demangle import readable
+from hotorder.llvm.instrumented import Instrumented
+from hotorder.llvm.source_text import read_lines
+from hotorder.match.alignment import destinations
+from hotorder.match.edited_functions import grouped
+from hotorder.match.paths import common_suffix
+from hotorder.refresh.builds import Build
+from hotorder.refresh.counts import edge_record, no_unwinding
+from hotorder.refresh.snapshot import Stage
+
+# Relative to the count of a line, which weighs 1.
+ENTRY_WEIGHT, BRANCH_WEIGHT, ARC_WEIGHT, EVEN_WEIGHT = 2, 0.5, 0.3, 0.001
+"""Of a function's entries, of how often a branch ran, of its way, and of taking all ways alike."""
+LIBRARY = "/include/c++/"
+ROUNDS = 20
+"""Through how many levels of calls the instances of templates divide their counts."""
+MOST_MOVED = 0.1
+"""The fraction of functions that may begin on another line than GCC says, as under an `#ifdef`."""
+
+
+def stage_of_lines(counts: LineCounts, build: Build, partial: bool) -> Stage:
+    files = _same_files({f.listing.definitions[0][2] for f in build.functions}, counts)
+    if not partial:
+        _require_same_lines(build.functions, files, counts)
+    known = {
+        f: files[own] for f in build.functions if (own := f.listing.definitions[0][2]) in files
+    }
+    sums = {}
+    for function, file in known.items():
+        if stated := list(_line_constraints(function, file, counts)):
+            ran = any(constraint.total for constraint in stated)
+            sums[function] = (
+                fit(function, [*stated, *_guesses(function)]) if ran else Profile.zero(function)
+            )
+    entered = {f: counts.entries[known[f].name, f.name] for f in sums}
+    shares = _shares(sums, entered)
+    records = {f.key: edge_record(profile.scaled(shares[f])) for f, profile in sums.items()}
+    return Stage(Profdata([], records), build)
+
+
+class _GccFile(NamedTuple):
+    """GCC's name for one of our files, and its numbers for our lines if they are not the same."""
+
+    name: str
+    numbers: Mapping[int, int] | None = None
+
+    def line(self, number: int) -> FileLine:
+        return self.name, number if self.numbers is None else self.numbers.get(number, 0)
+
+
+def _same_files(ours: set[str], counts: LineCounts) -> dict[str, _GccFile]:
+    """The tree may have moved since the run, and GCC may use another release of the C++ library."""
+    by_name = grouped(sorted({file for file, _ in counts.lines}), os.path.basename)
+    found = {}
+    for file in filter(os.path.isfile, ours):
+        namesakes, path = by_name[os.path.basename(file)], os.path.normpath(file)
+        namesakes = [name for name in namesakes if (LIBRARY in name) == (LIBRARY in path)]
+        if name := max(namesakes, key=lambda name: common_suffix(name, path), default=None):
+            differs = LIBRARY in name and not (os.path.isfile(name) and filecmp.cmp(name, file))
+            found[file] = _GccFile(name, _same_lines(file, name) if differs else None)
+    return found
+
+
+def _same_lines(ours: str, theirs: str) -> dict[int, int]:
+    runs = SequenceMatcher(None, read_lines(Path(ours)), read_lines(Path(theirs)))
+    return {a + i: b + i for a, b, size in runs.get_matching_blocks() for i in range(1, size + 1)}
+
+
+def _require_same_lines(
+    functions: Sequence[Instrumented], files: Mapping[str, _GccFile], counts: LineCounts
+) -> None:
+    starts = {
+        function: counts.starts[file.name, function.name]
+        for function in functions
+        if (file := files.get(function.listing.definitions[0][2])) and file.numbers is None
+        if (file.name, function.name) in counts.starts
+    }
+    moved = [function for function, line in starts.items() if line != function.listing.first_line]
+    if len(moved) > MOST_MOVED * len(starts):
+        raise HotorderError(
+            f"the profile is not that of the old build: {len(moved)} functions begin on other "
+            f"lines, first {readable(moved[0].name)!r}; use the sources that it was made with"
+        )
+
+
+def _line_constraints(
+    function: Instrumented, file: _GccFile, counts: LineCounts
+) -> Iterator[SoftConstraint]:
+    """gcov counts how often control came to a line from another, or went round a loop within it."""
+    listing = function.listing
+    blocks: dict[FileLine, set[int]] = defaultdict(set)
+    branches: dict[FileLine, list[int]] = defaultdict(list)
+    for block, body in enumerate(listing.bodies):
+        for operation, _, location in body:
+            if location is not None and operation != "jump":
+                definition, number, _, _ = listing.lines[listing.locations[location][0]]
+                if not definition and file.line(number) in counts.lines:
+                    blocks[file.line(number)].add(block)
+                    if operation in ("br", "switch"):
+                        branches[file.line(number)].append(block)
+    forest = find_loops(function)
+    for line, members in blocks.items():
+        members |= _only_jumps_after(function, members)
+        terms = Counter[object]({0: 1} if 0 in members else {})
+        for block in members:
+            loop = forest.innermost[block]
+            within = loop and loop.header == block and members >= set(loop.blocks)
+            terms.update(
+                (u, block) for u in function.predecessors[block] if within or u not in members
+            )
+        yield SoftConstraint(terms, counts.lines[line], 1)
+        yield from _arc_constraints(function, branches[line], counts.arcs.get(line, ()))
+    # gcov sees only the calls that GCC did not inline, so they are a lower bound.
+    if (first := file.line(listing.first_line)) in counts.entries_at:
+        yield SoftConstraint({0: 1}, counts.entries_at[first], ENTRY_WEIGHT, skew=-0.999)
+
+
+def _only_jumps_after(function: Instrumented, blocks: set[int]) -> set[int]:
+    """The blocks without code that only `blocks` lead to, which are on the same line."""
+    return {
+        successor
+        for block in blocks
+        for successor in function.successors[block]
+        if not function.tokens[successor] and blocks.issuperset(function.predecessors[successor])
+    }
+
+
+def _arc_constraints(
+    function: Instrumented, branches: Sequence[int], copies: Sequence[Sequence[int]]
+) -> Iterator[SoftConstraint]:
+    """Both compilers list a line's branches, and the successors of each, in the source's order.
+
+    So they are paired if they are equally many. GCC repeats a line's arcs for each inlined copy.
+    """
+    edges = []
+    for block in branches:  # the block that ends the lifetimes of a `for` stands before its body
+        ahead = zip(destinations(function)[block], function.successors[block], strict=True)
+        edges += [(block, successor) for _, successor in sorted(ahead)]
+    if not edges or not copies or any(len(arcs) % len(edges) for arcs in copies):
+        return
+    taken = {
+        edge: sum(sum(arcs[i :: len(edges)]) for arcs in copies) for i, edge in enumerate(edges)
+    }
+    for block in branches:
+        runs = sum(taken[block, v] for v in function.successors[block])
+        yield SoftConstraint({block: 1}, runs, BRANCH_WEIGHT)
+    yield from (SoftConstraint({edge: 1}, count, ARC_WEIGHT) for edge, count in taken.items())
+
+
+def _guesses(function: Instrumented) -> Iterator[SoftConstraint]:
+    yield from no_unwinding(function)
+    for block, targets in enumerate(function.successors):
+        if len(targets) > 1:
+            yield from branch_ratio(function, block, [1] * len(targets), EVEN_WEIGHT)
+
+
+def _shares(
+    sums: Mapping[Instrumented, Profile], entered: Mapping[Instrumented, int]
+) -> dict[Instrumented, float]:
+    """The fraction of its lines' counts that each function has.
+
+    The instances of a template share their lines, and so do the copies of a static function in a
+    header. They divide the counts as they are called, or as gcov saw them `entered`, if more.
+    """
+    groups = grouped(sums, lambda f: (f.listing.definitions[0][2], f.listing.first_line)).values()
+    calls = {f: call_counts(f.calls, profile) for f, profile in sums.items() if any(profile.blocks)}
+    shares = {function: 1 / len(group) for group in groups for function in group}
+    for _ in range(ROUNDS):
+        called = defaultdict[str, float](float)
+        for caller, callees in calls.items():
+            for callee, count in callees.items():
+                called[callee] += shares[caller] * count
+        for group in groups:
+            weights = {f: max(called[f.key.name], entered[f]) for f in group}
+            if total := sum(weights.values()):
+                shares |= {function: weight / total for function, weight in weights.items()}
+    return shares

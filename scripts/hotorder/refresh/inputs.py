@@ -1,0 +1,118 @@
+"""From a profile of any kind, and the build that it was made with, to a snapshot."""
+
+import copy
+import hashlib
+import tempfile
+from pathlib import Path
+
+from hotorder.core.errors import HotorderError
+from hotorder.flow.constraints import SoftConstraint
+from hotorder.formats import gcov, profdata, sample
+from hotorder.formats.profdata import Profdata, Record
+from hotorder.llvm import tools
+from hotorder.llvm.compile_commands import database_in, read_commands
+from hotorder.llvm.compilers import Toolchain, toolchain_of
+from hotorder.llvm.instrumented import Attached, Instrumented
+from hotorder.llvm.site_kinds import CALL_TARGETS
+from hotorder.llvm.views import View, Viewpoint
+from hotorder.refresh import checks, snapshot_file
+from hotorder.refresh.builds import Build, Compiler
+from hotorder.refresh.counts import edge_record
+from hotorder.refresh.magic import first_bytes, is_snapshot
+from hotorder.refresh.snapshot import Snapshot, Stage
+
+LEAST_FITTING = 0.9
+"""A second stage is used if records with this fraction of its counts fit the build. They do not if
+its counters were placed at link time, or with another first stage. It then follows from that."""
+
+
+def take_snapshot(path: Path, build: Path, compiler: Compiler, partial: bool = False) -> Snapshot:
+    """`partial` skips the checks that the profile was made with `build`."""
+    if is_snapshot(path):
+        return snapshot_file.load(path)
+    start = gcov.MAGIC if path.is_dir() else first_bytes(path)
+    if start.startswith(b"PERFILE"):
+        raise HotorderError(f"{path} is a recording of perf, which hotorder does not read")
+    if start.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{"):
+        from hotorder.refresh.from_module import stage_of_module
+
+        return [stage_of_module(path, build, compiler)]
+    toolchain = toolchain_of(read_commands(database_in(build)))
+    compiler.expected += len(toolchain.commands)
+    if start.startswith(gcov.MAGIC):
+        from hotorder.refresh.from_lines import stage_of_lines
+
+        counts = gcov.read(path, toolchain.commands, compiler.jobs)
+        snapshot = [
+            stage_of_lines(counts, compiler.build(toolchain, Viewpoint(View.SOURCE)), partial)
+        ]
+    else:
+        snapshot = _of_llvm(path, toolchain, compiler, partial)
+    if not snapshot[0].pairing().records:
+        raise HotorderError("the profile has no function of the old build")
+    return snapshot
+
+
+def second_viewpoint(first: Profdata, toolchain: Toolchain, compiler: Compiler) -> Viewpoint:
+    """Where the second stage of a context-sensitive profile counts, given the first."""
+    path = Path(tempfile.mkdtemp(dir=compiler.scratch), "first.profdata")
+    with tools.CHOSEN.set(toolchain.llvm):
+        profdata.write(first, path)
+    return Viewpoint(View.CS, first.options, path)
+
+
+def _of_llvm(path: Path, toolchain: Toolchain, compiler: Compiler, partial: bool) -> list[Stage]:
+    with tools.CHOSEN.set(toolchain.llvm):
+        try:
+            profile = profdata.read(path)
+        except HotorderError:
+            if not sample.flatten(path, flat := compiler.scratch / "flat.prof"):
+                raise
+            profile = None
+    if not profile:
+        return [_of_samples(compiler.build(toolchain, Viewpoint(View.SAMPLE, profile=flat)))]
+    view = View.FRONTEND if profile.is_frontend else View.IR
+    build = compiler.build(toolchain, Viewpoint(view, profile.options))
+    if profile.has_vtables:  # the file has only hashes for their names, which the build supplies
+        with tools.CHOSEN.set(toolchain.llvm):
+            profile = profdata.read(path, build.vtables)
+    first, second = profile.stages()
+    pairing = Stage(first, build).pairing()
+    if not partial:
+        checks.require_same_version(pairing)
+        checks.require_same_program(pairing)
+    if not second.records:
+        return [Stage(first, build)]
+    fitting = first._replace(records={f.key: record for f, record in pairing.records.items()})
+    later = Stage(second, compiler.build(toolchain, second_viewpoint(fitting, toolchain, compiler)))
+    counted, found = (
+        sum(sum(record.counters) for record in records.values())
+        for records in (second.records, later.pairing().records)
+    )
+    if found < LEAST_FITTING * counted:
+        later = Stage(second._replace(records={}), Build(View.CS))
+    return [Stage(first, build), later]
+
+
+def _of_samples(build: Build) -> Stage:
+    """clang has inferred a count for each edge, which is conserved unless it had to scale it."""
+    from hotorder.flow.fit import fit
+
+    names = {_guid(function.name): function.key.name for function in build.functions}
+
+    def record(function: Instrumented, attached: Attached) -> Record:
+        known = [SoftConstraint({item: 1}, count, 1) for item, count in attached.counts.items()]
+        targets = [
+            {names[g]: n for g, n in site.items() if g in names} for site in attached.targets
+        ]
+        return edge_record(fit(function, known), {CALL_TARGETS: targets} if targets else {})
+
+    records = {f.key: record(f, f.attached) for f in build.functions if f.attached}
+    functions = [copy.replace(function, attached=None) for function in build.functions]
+    return Stage(Profdata([], records), build._replace(functions=functions))
+
+
+def _guid(symbol: str) -> int:
+    return int.from_bytes(
+        hashlib.md5(symbol.encode(), usedforsecurity=False).digest()[:8], "little"
+    )
