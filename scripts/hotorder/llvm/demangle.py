@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import batched
 
+from hotorder.core.errors import HotorderError
 from hotorder.llvm import tools
 
 _IN_ONE_COMMAND = 200
@@ -21,8 +23,10 @@ def demangled(symbols: Iterable[str]) -> dict[str, str]:
 def readable_names(names: Iterable[str]) -> list[str]:
     """For a message. A function's name in a profile may begin with its file."""
     parts = [name.rpartition(";") for name in names]
-    spelt = demangled(symbol for _, _, symbol in parts)
-    return [file + separator + spelt[symbol] for file, separator, symbol in parts]
+    spelt = {}
+    with suppress(HotorderError):  # `show` works without an LLVM
+        spelt = demangled(symbol for _, _, symbol in parts)
+    return [file + separator + spelt.get(symbol, symbol) for file, separator, symbol in parts]
 
 
 def readable(name: str) -> str:
