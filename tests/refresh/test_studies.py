@@ -34,7 +34,7 @@ def test_the_studies_run_on_a_pair_of_our_own(shop):
     pair["previous"] = pair["old"]
     shop.write("releases/steps.c", DRIVER)
     shop.write("pairs.yaml", yaml.safe_dump({"steps": pair}))
-    targets = "stale_overlap", "stale_conversions", "stale_speed"
+    targets = "stale_overlap", "stale_conversions", "stale_cost", "stale_speed"
     snakemake(shop.folder, *targets, "--cores", 1, "--config", "releases=pairs.yaml")
 
     results = shop.folder / "results/stale"
@@ -49,4 +49,5 @@ def test_the_studies_run_on_a_pair_of_our_own(shop):
     converted = pd.read_csv(results / "tables/stale_conversions.csv")
     assert len(converted) >= 4
     assert (converted["converted"] > 90).all() and not converted["mismatches"].any()
+    assert pd.read_csv(results / "tables/stale_cost.csv")["ratio"].item() > 0
     assert len(list(results.glob("figures/*.png"))) == 2

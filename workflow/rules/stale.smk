@@ -53,6 +53,29 @@ rule release_refresh:
         "../scripts/release_refresh.py"
 
 
+rule release_cost:
+    """Time a refresh from a snapshot, with every file changed and with one."""
+    input:
+        old=release_archive("old"),
+        new=release_archive("new"),
+        driver=release_driver,
+        stale=STALE_WORK / "old.profdata",
+        fresh=STALE_WORK / "new.profdata",
+        model=SETTINGS.model,
+    output:
+        row=STALE_WORK / "cost.parquet",
+    log:
+        STALE_LOGS / "cost.log",
+    conda:
+        ENVIRONMENT
+    params:
+        code=code_of("release_cost", DEFAULT_PREDICTOR),
+        model=MODEL_STAMP,
+        pair=release_pair,
+    script:
+        "../scripts/release_cost.py"
+
+
 rule release_builds:
     """Build the new release with each kind of profile."""
     input:
@@ -164,6 +187,23 @@ rule stale_conversions_report:
         "../scripts/stale_conversions_report.py"
 
 
+rule stale_cost_report:
+    input:
+        rows=expand(rules.release_cost.output.row, pair=PAIRS),
+    output:
+        **table_files("stale_cost", "Stale profiles"),
+    log:
+        LOGS / "stale_cost.log",
+    wildcard_constraints:
+        suite="stale",
+    conda:
+        ENVIRONMENT
+    params:
+        code=code_of("stale_cost_report"),
+    script:
+        "../scripts/stale_cost_report.py"
+
+
 rule stale_speed_report:
     input:
         times=expand(
@@ -201,3 +241,9 @@ rule stale_speed:
     """What each kind of profile is worth in run time and in size."""
     input:
         expand(rules.stale_speed_report.output, suite="stale"),
+
+
+rule stale_cost:
+    """What a refresh costs, beside compiling the same files."""
+    input:
+        expand(rules.stale_cost_report.output, suite="stale"),

@@ -1,5 +1,6 @@
 """Running any predictor on a file of IR."""
 
+from collections.abc import Set
 from pathlib import Path
 
 from hotorder.core.method import Method
@@ -7,8 +8,11 @@ from hotorder.core.profile import Profiles
 from hotorder.llvm.read import read_module
 
 
-def run_predictor(predictor: Method, module: Path) -> Profiles:
-    profiles: Profiles = predictor.load()(read_module(module, predictor.detail))
+def run_predictor(predictor: Method, module: Path, only: Set[str] | None = None) -> Profiles:
+    """With `only`, the predictor sees no other functions than those with these symbols."""
+    functions = read_module(module, predictor.detail, only)
+    seen = functions if only is None else {name: functions[name] for name in sorted(only)}
+    profiles: Profiles = predictor.load()(seen)
     return {name: profile.as_prediction() for name, profile in profiles.items()}
 
 

@@ -15,7 +15,7 @@ and records.py turns the result into the record that clang reads.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -32,6 +32,7 @@ from hotorder.refresh.entry_counts import EntryCount
 from hotorder.refresh.guesses import CONFIRMING_FACTOR, OldCounts, cap_guesses
 from hotorder.refresh.matched_counts import MatchedCount, matched_counts
 from hotorder.refresh.moves import Edit, Move
+from hotorder.refresh.predictions import Predict
 from hotorder.refresh.records import with_record
 
 # The weights are relative to that of a perfectly matched block's count, which is 1.
@@ -49,8 +50,6 @@ unlikely one, such as a landing pad. It is the most by which the cost of a miss 
 INDIRECT = ""
 """Stands for the callee of every indirect call."""
 
-type Predict = Callable[[Instrumented], Profile]
-"""Gives the static predictor's estimate for a new function."""
 type MatchedCounts = dict[int | Edge, MatchedCount]
 """For each block and edge of a new function that matches an old one, that one's count."""
 
@@ -168,6 +167,8 @@ def _branch_constraints(
         weight = MATCHED_WEIGHT * matched[block].weight
     elif borrowed := borrow(branch_decision(new, block)):
         counts, weight = [borrowed[str(i)] for i in range(len(edges))], BORROWED_WEIGHT
+    elif block in matched and not matched[block].old_count:  # not worth running the predictor for
+        counts, weight = [1] * len(edges), PREDICTED_WEIGHT
     else:
         counts, weight = [context.predict(new).edges[edge] for edge in edges], PREDICTED_WEIGHT
     return branch_ratio(new, block, counts, weight, LIKELY_BIAS)

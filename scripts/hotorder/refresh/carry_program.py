@@ -14,12 +14,13 @@ from hotorder.core.calls import callees_first
 from hotorder.llvm.instrumented import Instrumented
 from hotorder.match.alignment import Alignment, BlockMatch
 from hotorder.match.edited_functions import grouped
-from hotorder.refresh.carry_function import CarryContext, Predict, carry_function, implied_entries
+from hotorder.refresh.carry_function import CarryContext, carry_function, implied_entries
 from hotorder.refresh.counts import ProfiledFunction
 from hotorder.refresh.decisions import DecisionCounts
 from hotorder.refresh.entry_counts import CallTally, EntryCount
 from hotorder.refresh.moves import Moves
 from hotorder.refresh.pairing import FunctionPairing
+from hotorder.refresh.predictions import Predictor, on_demand
 from hotorder.refresh.report import Outcome
 
 ROUNDS = 3
@@ -34,14 +35,20 @@ type CarriedFunctions = dict[Instrumented, tuple[Outcome, ProfiledFunction]]
 
 
 def carry_program(
-    pairing: FunctionPairing, hot: int, predict: Predict, align: Aligner
+    pairing: FunctionPairing, hot: int, predictor: Predictor, align: Aligner
 ) -> CarriedFunctions:
     """The counts of each new function that anything is known of. `hot` is the old hot threshold."""
     originals, profiles = pairing.original_profiles, pairing.old_profiles.values()
     alignments = {new: _alignment(old, new, align) for new, old in originals.items()}
     moves, tally = Moves(pairing, alignments), CallTally(pairing)
     decisions = DecisionCounts(profiles), DecisionCounts(profiles, moves.may_have_moved)
-    context = CarryContext(*decisions, hot, pairing.new_names, predict)
+    unmatched = (
+        new
+        for new in pairing.new.functions
+        if new not in originals or any(originals[new].profile.blocks)
+        if not new.conditions.keys() <= alignments.get(new, {}).keys()
+    )
+    context = CarryContext(*decisions, hot, pairing.new_names, on_demand(predictor, unmatched))
 
     results: CarriedFunctions = {}
     for new, old in originals.items():

@@ -5,7 +5,6 @@ which *record* (a function's entry in the profile) each function gets. The *orig
 function is its version in the old build.
 """
 
-from functools import cache
 from pathlib import Path
 
 from hotorder.core.errors import HotorderError
@@ -13,22 +12,21 @@ from hotorder.core.files import protect, replacing
 from hotorder.core.method import Method
 from hotorder.formats import lcov, profdata, sample
 from hotorder.formats.profdata import Profdata
-from hotorder.llvm import tools, workers
+from hotorder.llvm import tools
 from hotorder.llvm.compile_commands import database_in, read_commands
 from hotorder.llvm.compilers import Toolchain, toolchain_of
 from hotorder.llvm.instrumented import Instrumented
 from hotorder.llvm.symbols import FunctionKey
 from hotorder.llvm.views import View, Viewpoint
 from hotorder.match.alignment import align
-from hotorder.predict.driver import run_predictor
 from hotorder.refresh import checks
 from hotorder.refresh.builds import Build, Compiler
-from hotorder.refresh.carry_function import Predict
 from hotorder.refresh.carry_program import Aligner, CarriedFunctions, carry_program
 from hotorder.refresh.counts import zero_record
 from hotorder.refresh.inputs import second_viewpoint, take_snapshot
 from hotorder.refresh.outputs import as_coverage, as_samples
 from hotorder.refresh.pairing import FunctionPairing
+from hotorder.refresh.predictions import Predictor, predictor_for
 from hotorder.refresh.report import Outcome, Report
 from hotorder.refresh.snapshot import Snapshot, Stage, kind_of
 from hotorder.refresh.summary import OutputRecord, hot_guesses, hot_threshold, limit_guesses, shares
@@ -56,7 +54,7 @@ def refresh_file(
         snapshot = take_snapshot(path, old, compiler, limits.partial)
         protect(output, {function.source for function in snapshot[0].build.functions})
         checks.require_writable(kind := kind or kind_of(snapshot), toolchain.commands)
-        predict = predicting(predictor, toolchain)
+        predict = predictor_for(predictor, toolchain.llvm)
         stage, report = _first_stage(
             snapshot, VIEWS.get(kind, View.IR), toolchain, compiler, predict
         )
@@ -81,7 +79,7 @@ def refresh_file(
 
 
 def _first_stage(
-    snapshot: Snapshot, view: View, toolchain: Toolchain, compiler: Compiler, predict: Predict
+    snapshot: Snapshot, view: View, toolchain: Toolchain, compiler: Compiler, predict: Predictor
 ) -> tuple[Stage, Report]:
     old = snapshot[0]
     same_view = old.build.view is view
@@ -92,7 +90,7 @@ def _first_stage(
 
 
 def refreshed(
-    old: Stage, new: Build, predict: Predict, match: Aligner = align
+    old: Stage, new: Build, predict: Predictor, match: Aligner = align
 ) -> tuple[Profdata, Report]:
     """The records for the `new` build, and the report on them.
 
@@ -133,14 +131,6 @@ def refreshed(
         list(dict.fromkeys([*old.build.failures.values(), *new.failures.values()])),
     )
     return profile._replace(records={key: out.record for key, out in outputs.items()}), report
-
-
-def predicting(predictor: Method, toolchain: Toolchain) -> Predict:
-    """Runs the predictor only on the files that turn out to need it, and once on each."""
-    predict = cache(
-        lambda module: workers.call(toolchain.llvm, 1, run_predictor, predictor, module)
-    )
-    return lambda function: predict(function.module)[function.name]
 
 
 def _output_of(

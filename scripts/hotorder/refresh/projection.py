@@ -21,13 +21,14 @@ from hotorder.match.edited_functions import grouped
 from hotorder.match.edited_lines import SourceEdits
 from hotorder.project.driver import names_that_ran
 from hotorder.project.provenance import by_locations
-from hotorder.refresh.carry_function import CarryContext, Predict, carry_function
+from hotorder.refresh.carry_function import CarryContext, carry_function
 from hotorder.refresh.carry_program import CarriedFunctions, callers_first
 from hotorder.refresh.counts import ProfiledFunction
 from hotorder.refresh.decisions import DecisionCounts, branch_decision
 from hotorder.refresh.entry_counts import EntryCount
 from hotorder.refresh.moves import Edit
 from hotorder.refresh.pairing import FunctionPairing
+from hotorder.refresh.predictions import Predictor, on_demand
 from hotorder.refresh.records import with_record
 from hotorder.refresh.report import Outcome
 
@@ -35,7 +36,7 @@ SAME_ENTRIES = 1e-3
 """An unchanged function keeps its record if its entry count changed by less than this fraction."""
 
 
-def project_program(pairing: FunctionPairing, hot: int, predict: Predict) -> CarriedFunctions:
+def project_program(pairing: FunctionPairing, hot: int, predictor: Predictor) -> CarriedFunctions:
     """The counts of each new function that anything is known of. `hot` is the old hot threshold."""
     releases = {build.pipeline.partition(" ")[0] for build in (pairing.old, pairing.new)}
     edits = SourceEdits(pairing.old_profiles, pairing.new.functions, len(releases) == 1)
@@ -68,6 +69,7 @@ def project_program(pairing: FunctionPairing, hot: int, predict: Predict) -> Car
         is_renamed = originals and all(o.function.key.symbol != new.key.symbol for o in originals)
         results[new] = Outcome.RENAMED if is_renamed else Outcome.PROJECTED, result
 
+    predict = on_demand(predictor, (new for new in firsts if new not in results))
     context = CarryContext(decisions, DecisionCounts([]), hot, names, predict)
     _predict_untraced(firsts, results, context)
     for first, *others in copies.values():

@@ -29,6 +29,11 @@ CONVERSIONS_NOTE = (
     "that of the input, where it is of the same kind. Mismatches are clang's warnings about the "
     "converted profile, inline functions included."
 )
+COST_NOTE = (
+    "CPU seconds. `all changed` is a refresh from the old release's snapshot with an empty cache, "
+    "and `ratio` divides it by the plain `build`. `one changed` is from the new release's snapshot "
+    "with a full cache, after an edit to one file, and `one file` is that file's compilation."
+)
 SPEED_NOTE = (
     "User CPU time at -O2 on inputs other than the training one. `saved` is the time saved against "
     "no profile, and `won back` its share of what the fresh profile saves, both in percent; `low` "
@@ -57,6 +62,11 @@ def conversions(frame: pd.DataFrame) -> Table:
     frame = frame[["conversion", "library", "held out", "mismatches", "unconverted", "converted"]]
     frame = frame.astype({"mismatches": "Int64"})
     return Table("Converted profiles", CONVERSIONS_NOTE, frame, ["conversion"], digits=1)
+
+
+def cost(frame: pd.DataFrame) -> Table:
+    frame.insert(list(frame).index("one file"), "ratio", frame["all changed"] / frame["build"])
+    return Table("What a refresh costs", COST_NOTE, frame, digits=1)
 
 
 def speed(runs: pd.DataFrame) -> tuple[Table, Figure]:

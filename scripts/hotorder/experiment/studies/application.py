@@ -1,5 +1,6 @@
 """A program that is built, trained and run as clang's manual says, and not by our profiler."""
 
+import json
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -30,6 +31,19 @@ class Application:
     def commands(self) -> list[Command]:
         folder = self.folder.absolute()
         return [Command(folder, folder / s, self.flags, s, self.compiler) for s in self.sources]
+
+    def database(self, folder: Path) -> Path:
+        """Write its compile_commands.json, which names the compiler of the LLVM in use."""
+        line, directory = (
+            [str(tools.locate(self.compiler)), *self.flags],
+            str(self.folder.absolute()),
+        )
+        entries = [
+            {"directory": directory, "file": source, "arguments": [*line, "-c", source]}
+            for source in self.sources
+        ]
+        (path := folder / "compile_commands.json").write_text(json.dumps(entries))
+        return path
 
     def build(self, output: Path, *flags: str) -> Path:
         self._compile(output, "-w", *flags)

@@ -4,7 +4,6 @@ Each conversion profiles a library in one way, refreshes that for a build made i
 compares the result with that build's own profile. It also leaves the builds that are to be timed.
 """
 
-import json
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -46,13 +45,7 @@ class Trial:
         return folder / "profile"
 
     def database(self, program: Application) -> Path:
-        compiler, directory = str(tools.locate(program.compiler)), str(program.folder.absolute())
-        entries = [
-            {"directory": directory, "file": s, "arguments": [compiler, *program.flags, "-c", s]}
-            for s in program.sources
-        ]
-        (path := self.folder() / "compile_commands.json").write_text(json.dumps(entries))
-        return path
+        return program.database(self.folder())
 
     def refreshed(self, profile: Path, old: Path, new: Path, kind: str = "ir") -> Path:
         output, cache = self.folder() / "refreshed", self.scratch / "cache"

@@ -22,7 +22,8 @@ from hotorder.predict.driver import with_model
 from hotorder.project import PROJECTORS
 from hotorder.refresh.builds import compiling
 from hotorder.refresh.carry_program import Aligner
-from hotorder.refresh.driver import predicting, refreshed
+from hotorder.refresh.driver import refreshed
+from hotorder.refresh.predictions import predictor_for
 from hotorder.refresh.report import Outcome, Report
 from hotorder.refresh.snapshot import Stage
 
@@ -39,7 +40,7 @@ def refresh_release(
         olds, news = (compiler.build(each, Viewpoint(View.IR)) for each in toolchains)
         for failure in {**olds.failures, **news.failures}.values():
             raise HotorderError(failure)
-        predict = predicting(predictor, toolchains[1])
+        predict = predictor_for(predictor, toolchains[1].llvm)
         matchers: dict[str, Aligner] = {
             "hash": partial(_by_thesis, "hash"),
             "histogram": partial(_by_thesis, "histogram"),

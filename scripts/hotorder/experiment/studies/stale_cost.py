@@ -1,0 +1,52 @@
+"""What `refresh` costs from a snapshot, beside compiling the same files."""
+
+import resource
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from hotorder import api
+from hotorder.experiment.studies.application import Application
+
+HOTORDER = [sys.executable, "-c", "from hotorder.cli.main import main; raise SystemExit(main())"]
+EDIT = "\nint added(int n) { return n > 3 ? n * n : added(n + 1); }\n"
+
+
+def measure(
+    old: Application, new: Application, stale: Path, fresh: Path, model: Path
+) -> dict[str, float]:
+    """In CPU seconds of the whole command. The one file that changes is the driver."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        snapshot, cache, driver = folder / "snapshot", folder / "cache", Path(new.sources[-1])
+
+        def refresh(program: Application) -> None:
+            line = ["refresh", snapshot, "--new", program.database(folder), "-o", folder / "out"]
+            line += ["--cache", cache, "--model", model, "--jobs", 1]
+            subprocess.run([*HOTORDER, *map(str, line)], capture_output=True, check=True)
+
+        (copy := folder / driver.name).write_text(driver.read_text())
+        flags, sources = (*new.flags, f"-I{driver.parent}"), [*new.sources[:-1], str(copy)]
+        edited = replace(new, flags=flags, sources=sources)
+        api.snapshot(stale, old.database(folder), snapshot, jobs=1, cache=False)
+        row = {
+            "snapshot (kB)": snapshot.stat().st_size / 1000,
+            "profile (kB)": stale.stat().st_size / 1000,
+            "build": _seconds(lambda: edited.build(folder / "a.out")),
+            "all changed": _seconds(lambda: refresh(edited)),
+        }
+        api.snapshot(fresh, edited.database(folder), snapshot, jobs=1, cache=cache)
+        copy.write_text(driver.read_text() + EDIT)
+        alone = replace(edited, sources=[str(copy)])
+        row["one file"] = _seconds(lambda: alone.build(folder / "one.o", "-c"))
+        return row | {"one changed": _seconds(lambda: refresh(edited))}
+
+
+def _seconds(action: Callable[[], object]) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    action()
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
