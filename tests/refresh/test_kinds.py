@@ -208,3 +208,16 @@ def test_line_tables_do_not_decide_the_hash_of_a_build_without_them(tmp_path):
     if with_lines.records.keys() == profdata.read(profile).records.keys():
         pytest.skip("line tables do not change this hash with this LLVM")
     assert profdata.read(refreshed(profile, None, build)[0]) == profdata.read(profile)
+
+
+def test_each_program_of_one_build_keeps_its_own_main(tmp_path):
+    loop = "int main(void) {\n for (int i = 0; i < %d + never; i++)\n  %s;\n}"
+    files = {"a.c": loop % (70, 'puts("")'), "b.c": loop % (30, 'if (i % 3) puts("")')}
+    build, raws = Build(tmp_path / "two", files, ["-O2"]), []
+    for source in list(build.sources):
+        build.sources = [source]
+        raws.append(shutil.copy(build.train(), f"{source}.profdata"))
+    tools.run("llvm-profdata", "merge", *raws, "-o", both := tmp_path / "both")
+    reports = refreshed(both, None, build, "lcov")[0].read_text().split("end_of_record")
+    assert "/a.c" in reports[0] and "DA:8,70\n" in reports[0]
+    assert "/b.c" in reports[1] and "DA:8,30\n" in reports[1]

@@ -32,7 +32,7 @@ def load(path: Path) -> Profiles:
     except UnicodeDecodeError:
         raise HotorderError(
             f"{path} is not a hotorder profile, which is JSON, but a binary file; "
-            "clang's .profdata and .profraw files are read by `hotorder refresh` alone"
+            "clang's profiles are read by `hotorder refresh`, `snapshot` and `show --lines`"
         ) from None
     except (ValueError, RecursionError) as error:
         raise HotorderError(f"{path} is not a hotorder profile: {error}") from None

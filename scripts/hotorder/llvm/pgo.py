@@ -89,14 +89,17 @@ class _UnitReader:
         branches = {b: walk.condition(b, -1) for b, to in enumerate(successors) if len(to) > 1}
         subprogram = c.LLVMGetSubprogram(handle)
         listing = builder.listing(subprogram and c.LLVMDISubprogramGetLine(subprogram), bodies)
+        key, fingerprint = self.keys[handle], listing.fingerprint()
+        if not view.has_probes:  # clang gives no hash, yet each program has a `main` of its own
+            key = key._replace(hash=int(digest(f"{fingerprint} {successors}", 7), 16))
         return Instrumented(
             function.name,
             tuple(map(str, range(len(function)))),
             tuple(successors),
-            self.keys[handle],
+            key,
             view,
             listing,
-            listing.fingerprint(),
+            fingerprint,
             {number: counted[block] for number, block in walk.counters.items()},
             walk.size if view.has_probes else 1 + len(function.edges),
             walk.sites,

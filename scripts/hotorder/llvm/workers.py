@@ -1,6 +1,7 @@
 """Processes that read IR: to read several files at once, and to use another LLVM's library."""
 
 import gc
+import signal
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -39,4 +40,5 @@ def _pool(llvm: Installation, jobs: int) -> Any:
 
 def _use(llvm: Installation) -> None:
     tools.CHOSEN.set(llvm)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     gc.set_threshold(200_000)  # IR is many small objects and no cycles

@@ -26,6 +26,9 @@ from hotorder.llvm.symbols import FunctionKey
 from hotorder.llvm.views import View, Viewpoint
 from hotorder.refresh.cache import Cache
 
+_UNSEEN_INPUTS = ("-fmodule", "-fprebuilt-module", "-include-pch")
+"""With these flags clang reads files that it does not list, so the cache cannot check them."""
+
 type Progress = Callable[[int, int], object]
 """Is told how many files are compiled, and of how many."""
 
@@ -58,7 +61,7 @@ class Compiler:
         self._progress(self._done, self.expected)
         modules = Modules(commands, point.flags, Path(tempfile.mkdtemp(dir=self.scratch)))
         call = partial(workers.call, toolchain.llvm, min(self.jobs, len(commands)))
-        found: dict[tuple[FunctionKey, Path | None], Instrumented] = {}
+        found: dict[FunctionKey, Instrumented] = {}
         vtables, failures = set[str](), {}
         with ExitStack() as stack:
             pool = ThreadPoolExecutor(self.jobs)
@@ -71,7 +74,7 @@ class Compiler:
                 else:
                     vtables.update(future.result().vtables)
                     for function in future.result().functions:
-                        found.setdefault(_identity(function), function)
+                        found.setdefault(function.key, function)
                 self._done += 1
                 self._progress(self._done, self.expected)
         if failures and not found:
@@ -100,10 +103,6 @@ class Compiler:
         return unit
 
 
-_UNSEEN_INPUTS = ("-fmodule", "-fprebuilt-module", "-include-pch")
-"""With these flags clang reads files that it does not list, so the cache cannot check them."""
-
-
 @contextmanager
 def compiling(
     jobs: int, cache: Path | None = None, progress: Progress = lambda done, total: None
@@ -115,12 +114,6 @@ def compiling(
                 cache.mkdir(0o700, parents=True, exist_ok=True)
         usable = cache if cache and cache.is_dir() and os.access(cache, os.W_OK) else None
         yield Compiler(jobs, usable or Path(scratch), Path(scratch), progress)
-
-
-def _identity(function: Instrumented) -> tuple[FunctionKey, Path | None]:
-    """Without probes there is no hash, and the `main` of each program is told by its file."""
-    by_file = not function.view.has_probes and not function.inline
-    return function.key, function.source if by_file else None
 
 
 def _size(command: Command) -> int:

@@ -28,7 +28,7 @@ from hotorder.refresh.outputs import as_coverage, as_samples
 from hotorder.refresh.pairing import FunctionPairing
 from hotorder.refresh.predictions import Predictor, predictor_for
 from hotorder.refresh.report import Outcome, Report
-from hotorder.refresh.snapshot import Snapshot, Stage, kind_of
+from hotorder.refresh.snapshot import Stage, kind_of
 from hotorder.refresh.summary import OutputRecord, hot_guesses, hot_threshold, limit_guesses, shares
 
 VIEWS = {"frontend": View.FRONTEND, "sample": View.SOURCE, "lcov": View.SOURCE}
@@ -55,9 +55,8 @@ def refresh_file(
         protect(output, {function.source for function in snapshot[0].build.functions})
         checks.require_writable(kind := kind or kind_of(snapshot), toolchain.commands)
         predict = predictor_for(predictor, toolchain.llvm)
-        stage, report = _first_stage(
-            snapshot, VIEWS.get(kind, View.IR), toolchain, compiler, predict
-        )
+        view = VIEWS.get(kind, View.IR)
+        stage, report = _first_stage(snapshot[0], view, toolchain, compiler, predict)
         if not limits.partial and stage.build.view is View.IR:
             ran = {key for key, record in stage.profile.records.items() if any(record.counters)}
             functions = [function for function in stage.build.functions if function.key in ran]
@@ -79,9 +78,8 @@ def refresh_file(
 
 
 def _first_stage(
-    snapshot: Snapshot, view: View, toolchain: Toolchain, compiler: Compiler, predict: Predictor
+    old: Stage, view: View, toolchain: Toolchain, compiler: Compiler, predict: Predictor
 ) -> tuple[Stage, Report]:
-    old = snapshot[0]
     same_view = old.build.view is view
     build = compiler.build(toolchain, Viewpoint(view, old.profile.options if same_view else ()))
     profile, report = refreshed(old, build, predict)

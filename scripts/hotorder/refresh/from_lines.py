@@ -126,10 +126,10 @@ def _line_constraints(
         terms = Counter[object]({0: 1} if 0 in members else {})
         for block in members:
             loop = forest.innermost[block]
-            within = loop and loop.header == block and members >= set(loop.blocks)
-            terms.update(
-                (u, block) for u in function.predecessors[block] if within or u not in members
-            )
+            is_within = loop and loop.header == block and members >= set(loop.blocks)
+            latches = loop.latches if loop and is_within else ()
+            sources = function.predecessors[block]
+            terms.update((u, block) for u in sources if u not in members or u in latches)
         yield SoftConstraint(terms, counts.lines[line], 1)
         yield from _arc_constraints(function, branches[line], counts.arcs.get(line, ()))
     # gcov sees only the calls that GCC did not inline, so they are a lower bound.

@@ -43,9 +43,8 @@ def take_snapshot(path: Path, build: Path, compiler: Compiler, partial: bool = F
         from hotorder.refresh.from_lines import stage_of_lines
 
         counts = gcov.read(path, toolchain.commands, compiler.jobs)
-        snapshot = [
-            stage_of_lines(counts, compiler.build(toolchain, Viewpoint(View.SOURCE)), partial)
-        ]
+        source = compiler.build(toolchain, Viewpoint(View.SOURCE))
+        snapshot = [stage_of_lines(counts, source, partial)]
     else:
         snapshot = _of_llvm(path, toolchain, compiler, partial)
     if not snapshot[0].pairing().records:
@@ -113,6 +112,6 @@ def _of_samples(build: Build) -> Stage:
 
 
 def _guid(symbol: str) -> int:
-    return int.from_bytes(
-        hashlib.md5(symbol.encode(), usedforsecurity=False).digest()[:8], "little"
-    )
+    """LLVM's number for a function."""
+    md5 = hashlib.md5(symbol.encode(), usedforsecurity=False)
+    return int.from_bytes(md5.digest()[:8], "little")

@@ -57,10 +57,8 @@ def project_program(pairing: FunctionPairing, hot: int, predictor: Predictor) ->
     for new, profile in projected.items():
         old = pairing.original_profiles.get(new)
         if old and _is_the_same(old, new, profile):
-            results[new] = (
-                Outcome.KEPT,
-                ProfiledFunction(new, old.record.renamed(names), old.profile),
-            )
+            kept = ProfiledFunction(new, old.record.renamed(names), old.profile)
+            results[new] = Outcome.KEPT, kept
             continue
         originals = by_source[_source(new)]
         guessed = edits.new_blocks(new) if any(profile.blocks) else frozenset()
@@ -76,10 +74,8 @@ def project_program(pairing: FunctionPairing, hot: int, predictor: Predictor) ->
         for new in others if first in results else ():
             outcome, twin = results[first]
             edit = Edit(new, twin, align(first, new) if any(twin.profile.blocks) else {})
-            results[new] = (
-                outcome,
-                carry_function(edit, EntryCount(twin.profile.blocks[0]), context),
-            )
+            entries = EntryCount(twin.profile.blocks[0])
+            results[new] = outcome, carry_function(edit, entries, context)
     return results
 
 
@@ -96,12 +92,11 @@ def _projected(
     reference: Module = {}
     profiles = {}
     for name, old in zip(_unique_names(old.function for old in olds), olds, strict=True):
-        ran = any(old.profile.blocks)
-        reference[name] = (
-            edits.comparable(old.function).detailed(name) if ran else old.function.outline(name)
-        )
-        if ran and news[0].view.is_unoptimized:
-            reference[name] = _with_inlined_calls(reference[name])
+        function = old.function.outline(name)
+        if any(old.profile.blocks):
+            function = edits.comparable(old.function).detailed(name)
+            function = _with_inlined_calls(function) if news[0].view.is_unoptimized else function
+        reference[name] = function
         profiles[name] = Profile(reference[name], old.profile.blocks, old.profile.edges)
     wanted = names_that_ran(reference, profiles)
     named = dict(zip(_unique_names(news), news, strict=True))
