@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hotorder import api
 from hotorder.cli.parsing import AddCommand, add_model, add_output, positive
-from hotorder.llvm.demangle import readable_names
+from hotorder.llvm.demangle import readable_names, without_template_arguments
 from hotorder.predict import DEFAULT_PREDICTOR, PREDICTORS
 from hotorder.refresh.report import KINDS
 
@@ -18,6 +18,7 @@ MEANINGS = {
     api.Outcome.PREDICTED: "new, counts from their callers",
     api.Outcome.UNPROFILED: "nothing known, compiled as without a profile",
 }
+MOST_GUESSES = 10
 STEPS = 10
 """How many lines of progress go to a log. A terminal gets one line that is redrawn."""
 
@@ -109,8 +110,11 @@ def refresh(options: Namespace) -> None:
         for name in sorted(readable_names(listed)):
             _print(f"{'':>10}{name}")
     print(f"counts: {report.shares}")
-    for name in readable_names(report.hot_guesses):
-        _print(f"hot by a guess: {name}")
+    named = report.hot_guesses if options.verbose else report.hot_guesses[:MOST_GUESSES]
+    for name in readable_names(named):
+        _print(f"hot by a guess: {name if options.verbose else without_template_arguments(name)}")
+    if more := len(report.hot_guesses) - len(named):
+        print(f"hot by a guess: {more} more, which -v names")
 
 
 def _print(line: str) -> None:

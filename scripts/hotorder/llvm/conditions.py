@@ -51,9 +51,16 @@ def has_latch_kept_by_lines(function: Handle) -> bool:
     """
     c, blocks = capi.library(), capi.blocks_of(function)
     kind = capi.metadata_kind(c.LLVMGetGlobalParent(function), "llvm.loop")
-    loops = [c.LLVMGetMetadata(c.LLVMGetBasicBlockTerminator(block), kind) for block in blocks]
-    loops = [loop for loop in loops if loop]
-    return len(loops) > 1 and not all(_has_option(loop, "llvm.loop.") for loop in loops)
+    loops = {b: c.LLVMGetMetadata(c.LLVMGetBasicBlockTerminator(b), kind) for b in blocks}
+    for latch in filter(loops.get, blocks):
+        near = capi.targets_of(latch)
+        # A counter may have been put on the edge between the two.
+        near += [v for u in near if len(targets := capi.targets_of(u)) == 1 for v in targets]
+        for other in filter(loops.get, near):
+            is_jump = other != latch and len(capi.targets_of(other)) == 1
+            if is_jump and not all(_has_option(loops[b], "llvm.loop.") for b in (latch, other)):
+                return True
+    return False
 
 
 def _has_option(loop: Handle, name: str) -> bool:

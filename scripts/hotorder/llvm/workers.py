@@ -1,5 +1,6 @@
 """Processes that read IR: to read several files at once, and to use another LLVM's library."""
 
+import atexit
 import gc
 import signal
 from collections.abc import Callable
@@ -36,6 +37,9 @@ def _pool(llvm: Installation, jobs: int) -> Any:
     import loky
 
     return loky.ProcessPoolExecutor(jobs, timeout=IDLE_SECONDS, initializer=_use, initargs=[llvm])
+
+
+atexit.register(_pool.cache_clear)  # or loky complains once its own module is gone
 
 
 def _use(llvm: Installation) -> None:
