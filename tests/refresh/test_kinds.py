@@ -9,7 +9,7 @@ import pytest
 from edits import CHECK, OLD, Build, records
 from hotorder import api
 from hotorder.api import HotorderError, Outcome
-from hotorder.formats import profdata
+from hotorder.formats import profdata, sample
 from hotorder.formats.profdata import overlap
 from hotorder.llvm import tools
 
@@ -112,11 +112,14 @@ def test_both_stages_of_a_context_sensitive_profile_are_refreshed(new, tmp_path)
     assert profdata.read(refreshed(given, old, new, "ir")[0]) == profdata.read(new.fresh)
 
 
-def test_samples_are_read_by_clang_as_the_counts_that_they_came_from(new):
+def test_samples_are_the_counts_that_they_came_from_to_clang_and_to_us(new):
     samples, _ = refreshed(new.fresh, None, new, "sample")
     text = new.folder / "samples.txt"
     tools.run("llvm-profdata", "merge", "--sample", "--text", samples, "-o", text)
     assert "even:700 odd:200" in text.read_text()
+    used = new.clang(f"-fprofile-sample-use={samples}", "-g", "-S", "-emit-llvm", "-o-").stdout
+    assert '"function_entry_count", i64 701' in used
+    assert sample.overlap(refreshed(text, None, new)[0], samples) == 100
     text.write_bytes(b"\xef\xbb\xbf" + text.read_bytes().replace(b"\n", b"\r\n"))
     output, _ = refreshed(text, None, new, "ir")
     assert overlap(output, new.fresh) > 97
@@ -221,3 +224,8 @@ def test_each_program_of_one_build_keeps_its_own_main(tmp_path):
     reports = refreshed(both, None, build, "lcov")[0].read_text().split("end_of_record")
     assert "/a.c" in reports[0] and "DA:8,70\n" in reports[0]
     assert "/b.c" in reports[1] and "DA:8,30\n" in reports[1]
+
+
+def test_an_amalgamation_has_the_text_of_the_files_that_it_names(new, tmp_path):
+    old = Build(tmp_path / "old", {"a.c": f'#line 40 "gone.c"\n{TEXT}'}, ["-O2", "-fno-inline"])
+    assert overlap(refreshed(old.train(), old, new)[0], new.fresh) > 99

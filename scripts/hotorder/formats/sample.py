@@ -1,6 +1,6 @@
 """Sample profiles, which `-fprofile-sample-use` reads and AutoFDO's tools write.
 
-clang itself reads one for us, so there is no parser here. The text form that we write has a line
+`llvm-profdata` converts their forms to and from text, which has a line
 `symbol:total:entries` for each function, and under it, for each location,
 
     OFFSET[.DISCRIMINATOR]: COUNT [CALLEE:COUNT]...
@@ -19,6 +19,8 @@ from hotorder.core.errors import HotorderError
 from hotorder.formats.profdata import normalized_content
 from hotorder.llvm import tools
 
+_SAMPLE = re.compile(r"(?m)^ (\d+)(?:\.(\d+))?: (\d+)(.*)")
+
 type LineLocation = tuple[int, int]
 """An offset and a discriminator."""
 
@@ -30,18 +32,30 @@ class FunctionSamples(NamedTuple):
     callees: Mapping[LineLocation, Mapping[str, int]]
 
 
-def flatten(path: Path, output: Path) -> bool:
-    """Save a sample profile with the counts of inlined code given back to their functions.
+def read(path: Path) -> dict[str, FunctionSamples] | None:
+    """By symbol, with the counts of inlined code given back to their functions.
 
-    Returns whether the file is a sample profile, in any of their forms.
+    None if the file is no sample profile, in any of their forms.
     """
-    (clean := output.with_suffix(".clean")).write_bytes(normalized_content(path))
-    layout = "--convert-sample-profile-layout=flat"
-    try:
-        tools.run("llvm-profdata", "merge", "--sample", "--extbinary", layout, clean, "-o", output)
-    except HotorderError:
-        return False
-    return True
+    with tempfile.TemporaryDirectory() as folder:
+        clean, flat = Path(folder, "clean"), Path(folder, "flat")
+        clean.write_bytes(normalized_content(path))
+        layout = "--convert-sample-profile-layout=flat"
+        try:
+            tools.run("llvm-profdata", "merge", "--sample", "--text", layout, clean, "-o", flat)
+        except HotorderError:
+            return None
+        text = os.fsdecode(flat.read_bytes())
+    if "!CFGChecksum" in text:
+        raise HotorderError(f"{path} counts pseudo probes, and hotorder reads samples by line")
+    functions = {}
+    for symbol, entries, body in re.findall(r"(?m)^(\S.*):\d+:(\d+)\n((?: .*\n)*)", text):
+        counts, callees = {}, {}
+        for offset, discriminator, count, calls in _SAMPLE.findall(body):
+            counts[location := (int(offset), int(discriminator or 0))] = int(count)
+            callees[location] = {name: int(n) for name, n in re.findall(r"(\S+):(\d+)", calls)}
+        functions[symbol] = FunctionSamples(symbol, int(entries), counts, callees)
+    return functions
 
 
 def write(functions: Iterable[FunctionSamples], path: Path) -> None:

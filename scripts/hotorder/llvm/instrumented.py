@@ -54,15 +54,6 @@ class ValueSite(NamedTuple):
     condition: Condition
 
 
-class Attached(NamedTuple):
-    """The counts that clang attached to a function from a sample profile."""
-
-    counts: Mapping[int | Edge, int]
-    """Of its entry block and of some edges."""
-    targets: Sequence[Mapping[int, int]]
-    """For each indirect call, how often it reached each function, by the MD5 hash of its symbol."""
-
-
 @dataclass(frozen=True, eq=False)
 class Instrumented(Graph):
     key: FunctionKey
@@ -87,7 +78,6 @@ class Instrumented(Graph):
     address_taken: bool = False
     module: Path = Path()
     """Bitcode that has these blocks, without the counters. A snapshot has none."""
-    attached: Attached | None = None
 
     @property
     def exposed(self) -> bool:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from hotorder.core.cfg import NOWHERE, Detail, Edge, Function, Instruction
 from hotorder.llvm import capi, conditions, symbols, unoptimized
-from hotorder.llvm.attached import attached_counts
 from hotorder.llvm.capi import Handle, ffi, name_of
 from hotorder.llvm.compile_commands import Command
 from hotorder.llvm.instrumented import Condition, Instrumented, ValueSite
@@ -64,8 +63,8 @@ class _UnitReader:
     def __init__(
         self, module: Handle, path: Path, view: View, command: Command, probes: Sequence[Handle]
     ) -> None:
-        c, self._module, self._view, self._command = capi.library(), module, view, command
-        self._reader, self._files = Reader(module, path, _DETAIL), SourceFiles(command.folder)
+        c, self._view, self._command = capi.library(), view, command
+        self._reader, self._files = Reader(module, path, _DETAIL), SourceFiles(command)
         self._constants = cache(_constants)
         self._probes = {c.LLVMGetBasicBlockParent(c.LLVMGetInstructionParent(p)): p for p in probes}
         defined = capi.definitions(module)
@@ -111,7 +110,6 @@ class _UnitReader:
             symbols.is_inline(handle),
             symbols.is_address_taken(handle),
             plain,
-            attached_counts(self._module, handle) if view is View.SAMPLE else None,
         )
 
     def _key(self, function: Handle) -> FunctionKey:

@@ -1,25 +1,44 @@
 """Making the `Listing` of a function, for which the lines of its source files are read."""
 
 import re
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from hotorder.core.cfg import NOWHERE, Function, Origin
+from hotorder.llvm.compile_commands import Command
 from hotorder.llvm.listing import Definition, Line, Listing, Location, Step, digest
 
 LONGEST_LINE = 400
 """Of a longer line, a location has only so many characters on either side for its text."""
+MOST_LINES = 10**7
+_LINE_MARKER = re.compile(r'\s*#\s*(?:line\s+)?([1-9]\d*)\s+"(.+)"')
 _WORD = re.compile(r"\w+")
 
 
 class SourceFiles:
-    """The text of one module's source files, each read once. Relative names lie in `folder`."""
+    """The text of the source files that one command compiles, each read once."""
 
-    def __init__(self, folder: Path) -> None:
-        self.lines = cache(lambda path: read_lines(folder / path))
+    def __init__(self, command: Command) -> None:
+        self._command, self.lines = command, cache(self._lines)
         self._digests = cache(line_digests)
         self.at = cache(self._at)
+
+    def _lines(self, path: str) -> Sequence[str]:
+        return read_lines(self._command.folder / path) or self._parts.get(Path(path).name, [])
+
+    @cached_property
+    def _parts(self) -> dict[str, list[str]]:
+        """The files that an amalgamation was made of, and that only its `#line`s still name."""
+        parts, current = defaultdict[str, list[str]](list), list[str]()
+        for line in read_lines(self._command.folder / self._command.source):
+            if (marker := _LINE_MARKER.match(line)) and (before := int(marker[1]) - 1) < MOST_LINES:
+                current = parts[Path(marker[2]).name]
+                current[before:] = [""] * (before - len(current))
+            else:
+                current.append(line)
+        return parts
 
     def _at(self, path: str, number: int, column: int) -> tuple[str, str, str, int]:
         """The digests of a line, of its words and of its rest, and the column without spaces."""

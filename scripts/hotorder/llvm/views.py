@@ -22,9 +22,9 @@ class View(StrEnum):
     FRONTEND = auto()
     """As clang emits it with `-fprofile-instr-generate`."""
     SOURCE = auto()
-    """As clang emits it without counters. Profiles of lines are read and written on this."""
+    """As clang emits it without counters. GCC's profiles are read on this, and lcov's written."""
     SAMPLE = auto()
-    """After clang has attached a sample profile to it."""
+    """The same, for sample profiles."""
     MODULE = auto()
     """Bitcode from `hotorder build`, on which our own profiles count."""
 
@@ -35,16 +35,14 @@ class View(StrEnum):
 
     @property
     def is_unoptimized(self) -> bool:
-        return self in (View.FRONTEND, View.SOURCE)
+        return self in (View.FRONTEND, View.SOURCE, View.SAMPLE)
 
 
 _FLAGS = {
     View.IR: "-fprofile-generate",
     View.CS: "-fcs-profile-generate",
     View.FRONTEND: "-fprofile-instr-generate",
-    View.SAMPLE: "-O2 -fsample-profile-use-profi -mllvm -sample-profile-icp-max-prom=32",
 }
-_USING = {View.CS: "-fprofile-use", View.SAMPLE: "-fprofile-sample-use"}
 
 
 class Viewpoint(NamedTuple):
@@ -54,12 +52,12 @@ class Viewpoint(NamedTuple):
     options: Sequence[str] = ()
     """LLVM's options that put counters elsewhere, or add value profiles."""
     profile: Path | None = None
-    """The profile that clang uses on its way to the view."""
+    """The first stage, on which the second depends."""
 
     @property
     def flags(self) -> list[str]:
         options = (word for option in self.options for word in ("-mllvm", option))
-        using = [f"{_USING[self.view]}={self.profile}"] if self.profile else []
+        using = [f"-fprofile-use={self.profile}"] if self.profile else []
         return [*_FLAGS.get(self.view, "").split(), *options, *using]
 
 
@@ -84,7 +82,5 @@ def dump(command: Command, point: Viewpoint, folder: Path, *options: str) -> tup
         return output, clang.run(command, *point.flags, *options, *stop, *emit)
     # Later releases of LLVM know `pgo-instr-gen` by the second name.
     passes = "pgo-instr-gen,ctx-instr-gen", "instrprof"
-    if point.view is View.SAMPLE:
-        passes = "sample-profile", "ipsccp"
     quiet = "-w", "-fdiscard-value-names"
     return clang.dump_after(command, point.flags, passes, folder, *quiet, *options)

@@ -19,6 +19,7 @@ then discards the record. This package writes the records that the new build exp
     builds, cache    step 1
     inputs, magic    step 2: from each kind of profile to a `snapshot`, which `snapshot_file` stores
     from_lines       step 2 for GCC's profiles
+    from_samples     step 2 for sample profiles
     from_module      step 2 for our own
     pairing          step 2, with `match.edited_functions`
     counts           step 2: from a record's counters to block and edge counts

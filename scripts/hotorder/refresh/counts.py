@@ -12,14 +12,14 @@ from typing import NamedTuple
 from hotorder.core.calls import call_counts
 from hotorder.core.cfg import Edge, Graph
 from hotorder.core.profile import Profile
-from hotorder.flow.constraints import SoftConstraint
+from hotorder.flow.constraints import SoftConstraint, branch_ratio
 from hotorder.formats.profdata import Record, ValueCounts
 from hotorder.llvm.instrumented import Instrumented, ValueSite
 from hotorder.llvm.site_kinds import CALL_TARGETS, SELECT
 from hotorder.llvm.views import View
 
-UNWINDING_WEIGHT = 0.01
-"""Of the guess that a call throws nothing, beside a measured count, which weighs 1."""
+UNWINDING_WEIGHT, EVEN_WEIGHT = 0.01, 0.001
+"""Of the guesses that no call throws and that all edges are alike. A measured count weighs 1."""
 
 
 class ProfiledFunction(NamedTuple):
@@ -82,7 +82,15 @@ def edge_record(profile: Profile, values: Mapping[int, Sequence[ValueCounts]] = 
     return Record([round(count) for count in counts], values)
 
 
-def no_unwinding(function: Instrumented) -> Iterator[SoftConstraint]:
+def no_evidence(function: Instrumented) -> Iterator[SoftConstraint]:
+    """What settles the branches that counts of lines leave open."""
+    yield from _no_unwinding(function)
+    for block, targets in enumerate(function.successors):
+        if len(targets) > 1:
+            yield from branch_ratio(function, block, [1] * len(targets), EVEN_WEIGHT)
+
+
+def _no_unwinding(function: Instrumented) -> Iterator[SoftConstraint]:
     for block, body in enumerate(function.listing.bodies):
         if body[0][0] == "landingpad":
             yield SoftConstraint({block: 1}, 0, UNWINDING_WEIGHT)
@@ -95,7 +103,7 @@ def _fitted(function: Instrumented, record: Record) -> Profile:
     if len(function) == 1:
         return Profile(function, record.counters[:1], {})
     known = [SoftConstraint({b: 1}, record.counters[n], 1) for n, b in function.counters.items()]
-    return fit(function, [*known, *no_unwinding(function)])
+    return fit(function, [*known, *_no_unwinding(function)])
 
 
 def _solved(function: Instrumented, record: Record) -> Profile:

@@ -31,7 +31,7 @@ from hotorder.refresh.report import Outcome, Report
 from hotorder.refresh.snapshot import Stage, kind_of
 from hotorder.refresh.summary import OutputRecord, hot_guesses, hot_threshold, limit_guesses, shares
 
-VIEWS = {"frontend": View.FRONTEND, "sample": View.SOURCE, "lcov": View.SOURCE}
+VIEWS = {"frontend": View.FRONTEND, "sample": View.SAMPLE, "lcov": View.SOURCE}
 """For each kind of output that does not begin with `View.IR`."""
 
 

@@ -16,7 +16,7 @@ from hotorder.core.calls import call_counts
 from hotorder.core.errors import HotorderError
 from hotorder.core.loops import find_loops
 from hotorder.core.profile import Profile
-from hotorder.flow.constraints import SoftConstraint, branch_ratio
+from hotorder.flow.constraints import SoftConstraint
 from hotorder.flow.fit import fit
 from hotorder.formats.gcov import FileLine, LineCounts
 from hotorder.formats.profdata import Profdata
@@ -27,12 +27,12 @@ from hotorder.match.alignment import destinations
 from hotorder.match.edited_functions import grouped
 from hotorder.match.paths import common_suffix
 from hotorder.refresh.builds import Build
-from hotorder.refresh.counts import edge_record, no_unwinding
+from hotorder.refresh.counts import edge_record, no_evidence
 from hotorder.refresh.snapshot import Stage
 
 # Relative to the count of a line, which weighs 1.
-ENTRY_WEIGHT, BRANCH_WEIGHT, ARC_WEIGHT, EVEN_WEIGHT = 2, 0.5, 0.3, 0.001
-"""Of a function's entries, of how often a branch ran, of its way, and of taking all ways alike."""
+ENTRY_WEIGHT, BRANCH_WEIGHT, ARC_WEIGHT = 2, 0.5, 0.3
+"""Of a function's entries, of how often a branch ran, and of how often it took each edge."""
 LIBRARY = "/include/c++/"
 ROUNDS = 20
 """Through how many levels of calls the instances of templates divide their counts."""
@@ -52,7 +52,7 @@ def stage_of_lines(counts: LineCounts, build: Build, partial: bool) -> Stage:
         if stated := list(_line_constraints(function, file, counts)):
             ran = any(constraint.total for constraint in stated)
             sums[function] = (
-                fit(function, [*stated, *_guesses(function)]) if ran else Profile.zero(function)
+                fit(function, [*stated, *no_evidence(function)]) if ran else Profile.zero(function)
             )
     entered = {f: counts.entries[known[f].name, f.name] for f in sums}
     shares = _shares(sums, entered)
@@ -167,13 +167,6 @@ def _arc_constraints(
         runs = sum(taken[block, v] for v in function.successors[block])
         yield SoftConstraint({block: 1}, runs, BRANCH_WEIGHT)
     yield from (SoftConstraint({edge: 1}, count, ARC_WEIGHT) for edge, count in taken.items())
-
-
-def _guesses(function: Instrumented) -> Iterator[SoftConstraint]:
-    yield from no_unwinding(function)
-    for block, targets in enumerate(function.successors):
-        if len(targets) > 1:
-            yield from branch_ratio(function, block, [1] * len(targets), EVEN_WEIGHT)
 
 
 def _shares(

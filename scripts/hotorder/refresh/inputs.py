@@ -1,23 +1,17 @@
 """From a profile of any kind, and the build that it was made with, to a snapshot."""
 
-import copy
-import hashlib
 import tempfile
 from pathlib import Path
 
 from hotorder.core.errors import HotorderError
-from hotorder.flow.constraints import SoftConstraint
 from hotorder.formats import gcov, profdata, sample
-from hotorder.formats.profdata import Profdata, Record
+from hotorder.formats.profdata import Profdata
 from hotorder.llvm import tools
 from hotorder.llvm.compile_commands import database_in, read_commands
 from hotorder.llvm.compilers import Toolchain, toolchain_of
-from hotorder.llvm.instrumented import Attached, Instrumented
-from hotorder.llvm.site_kinds import CALL_TARGETS
 from hotorder.llvm.views import View, Viewpoint
 from hotorder.refresh import checks, snapshot_file
 from hotorder.refresh.builds import Build, Compiler
-from hotorder.refresh.counts import edge_record
 from hotorder.refresh.magic import first_bytes, is_snapshot
 from hotorder.refresh.snapshot import Snapshot, Stage
 
@@ -65,11 +59,13 @@ def _of_llvm(path: Path, toolchain: Toolchain, compiler: Compiler, partial: bool
         try:
             profile = profdata.read(path)
         except HotorderError:
-            if not sample.flatten(path, flat := compiler.scratch / "flat.prof"):
+            if (samples := sample.read(path)) is None:
                 raise
             profile = None
     if not profile:
-        return [_of_samples(compiler.build(toolchain, Viewpoint(View.SAMPLE, profile=flat)))]
+        from hotorder.refresh.from_samples import stage_of_samples
+
+        return [stage_of_samples(samples or {}, compiler.build(toolchain, Viewpoint(View.SAMPLE)))]
     view = View.FRONTEND if profile.is_frontend else View.IR
     build = compiler.build(toolchain, Viewpoint(view, profile.options))
     if profile.has_vtables:  # the file has only hashes for their names, which the build supplies
@@ -91,27 +87,3 @@ def _of_llvm(path: Path, toolchain: Toolchain, compiler: Compiler, partial: bool
     if found < LEAST_FITTING * counted:
         later = Stage(second._replace(records={}), Build(View.CS))
     return [Stage(first, build), later]
-
-
-def _of_samples(build: Build) -> Stage:
-    """clang has inferred a count for each edge, which is conserved unless it had to scale it."""
-    from hotorder.flow.fit import fit
-
-    names = {_guid(function.name): function.key.name for function in build.functions}
-
-    def record(function: Instrumented, attached: Attached) -> Record:
-        known = [SoftConstraint({item: 1}, count, 1) for item, count in attached.counts.items()]
-        targets = [
-            {names[g]: n for g, n in site.items() if g in names} for site in attached.targets
-        ]
-        return edge_record(fit(function, known), {CALL_TARGETS: targets} if targets else {})
-
-    records = {f.key: record(f, f.attached) for f in build.functions if f.attached}
-    functions = [copy.replace(function, attached=None) for function in build.functions]
-    return Stage(Profdata([], records), build._replace(functions=functions))
-
-
-def _guid(symbol: str) -> int:
-    """LLVM's number for a function."""
-    md5 = hashlib.md5(symbol.encode(), usedforsecurity=False)
-    return int.from_bytes(md5.digest()[:8], "little")

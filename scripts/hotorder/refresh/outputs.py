@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from hotorder.formats.lcov import FileCoverage
 from hotorder.formats.profdata import EXTERNAL
 from hotorder.formats.sample import FunctionSamples, LineLocation
+from hotorder.llvm.listing import Listing
 from hotorder.llvm.site_kinds import CALL_TARGETS
 from hotorder.refresh.counts import ProfiledFunction
 
@@ -52,10 +53,7 @@ def as_samples(functions: Iterable[ProfiledFunction]) -> Iterator[FunctionSample
     """Those that ran. clang takes the count of a block from its hottest location."""
     for profiled in (each for each in functions if any(each.profile.blocks)):
         function, listing = profiled.function, profiled.function.listing
-        offsets: list[LineLocation] = [
-            ((listing.lines[line][1] - listing.first_line) % 2**16, discriminator)
-            for line, _, discriminator, *_ in listing.locations
-        ]
+        offsets = line_locations(listing)
         counts: dict[LineLocation, int] = {}
         callees = defaultdict[LineLocation, Counter[str]](Counter)
         for count, operation, location in _located(profiled):
@@ -69,6 +67,14 @@ def as_samples(functions: Iterable[ProfiledFunction]) -> Iterator[FunctionSample
                         callees[offsets[at]][name.rpartition(";")[2]] += int(times)
         if counts:
             yield FunctionSamples(function.name, int(profiled.profile.blocks[0]), counts, callees)
+
+
+def line_locations(listing: Listing) -> list[LineLocation]:
+    """Each location as a sample profile names it."""
+    return [
+        ((listing.lines[line][1] - listing.first_line) % 2**16, discriminator)
+        for line, _, discriminator, *_ in listing.locations
+    ]
 
 
 def _located(profiled: ProfiledFunction) -> Iterator[tuple[int, str, int]]:
