@@ -78,9 +78,9 @@ def _from_frontend(trial: Trial) -> Iterator[Row]:
 def _from_size(trial: Trial) -> Iterator[Row]:
     small = replace(trial.new, flags=(*trial.new.flags, "-Os"))
     given = trial.trained(small, "-fprofile-generate")
-    trial.new.build_with(given, trial.builds / "-Os, unconverted")
+    trial.new.build_with(given, trial.builds / "from -Os, unconverted")
     converted = trial.refreshed(given, trial.database(small), trial.database(trial.new))
-    yield trial.compared("-Os", given, converted, trial.fresh)
+    yield trial.compared("from -Os", given, converted, trial.fresh)
 
 
 def _from_gcc(trial: Trial) -> Iterator[Row]:

@@ -20,7 +20,7 @@ PROFILES = ("none", "learned", "stale", "refreshed", "fresh", "fresh CS-PGO")
 BASELINES = {
     **dict.fromkeys(PROFILES, ("none", "fresh")),
     **dict.fromkeys(("front end, unconverted", "front end"), ("none", "fresh")),
-    **dict.fromkeys(("-Os, unconverted", "-Os", "GCC"), ("none", "fresh")),
+    **dict.fromkeys(("from -Os, unconverted", "from -Os", "GCC"), ("none", "fresh")),
     **dict.fromkeys(("CS, unconverted", "CS"), ("none", "fresh CS-PGO")),
     **dict.fromkeys(
         ("newer clang, unconverted", "newer clang", "newer clang, fresh"),
