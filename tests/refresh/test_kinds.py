@@ -229,3 +229,15 @@ def test_each_program_of_one_build_keeps_its_own_main(tmp_path):
 def test_an_amalgamation_has_the_text_of_the_files_that_it_names(new, tmp_path):
     old = Build(tmp_path / "old", {"a.c": f'#line 40 "gone.c"\n{TEXT}'}, ["-O2", "-fno-inline"])
     assert overlap(refreshed(old.train(), old, new)[0], new.fresh) > 99
+
+
+def test_the_samples_of_static_functions_of_one_name_are_not_counted_for_each(tmp_path):
+    step = "static APART void step(void) { sink++; }\n"
+    loop = "(void) { for (int i = 0; i < 500 + never; i++) step(); %s }"
+    files = {
+        "a.c": f"{step}void b(void); int main{loop % 'b();'}",
+        "b.c": f"{step}void b{loop % ''}",
+    }
+    build = Build(tmp_path / "two", files, ["-O2"])
+    samples = shutil.copy(refreshed(build.train(), None, build, "sample")[0], tmp_path / "samples")
+    assert sample.read(refreshed(samples, None, build)[0])["step"].entries == 1000

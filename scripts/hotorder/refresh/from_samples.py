@@ -5,6 +5,7 @@ counts are then lost. So the counts are fitted to the blocks that the front end 
 """
 
 import hashlib
+from collections import Counter
 from collections.abc import Mapping
 
 from hotorder.flow.constraints import SoftConstraint
@@ -24,11 +25,17 @@ ENTRY_WEIGHT = 0.5
 
 
 def stage_of_samples(samples: Mapping[str, FunctionSamples], build: Build) -> Stage:
-    """A function without samples gets no record: it is unknown, and not cold."""
+    """A function without samples gets no record: it is unknown, and not cold.
+
+    Samples go by symbol, so the static functions of one name share theirs evenly.
+    """
+    namesakes = Counter(function.key.symbol for function in build.functions)
     by_name = {plain_symbol(name): each for name, each in samples.items()}
     names = {name: f.key.name for f in build.functions for name in _names(f)}
     records = {
-        function.key: _record(function, by_name[name], names)
+        function.key: _record(function, by_name[name], names).scaled(
+            1, namesakes[function.key.symbol]
+        )
         for function in build.functions
         for name in _names(function)
         if name in by_name
