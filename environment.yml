@@ -15,6 +15,7 @@ dependencies:
   - libstdcxx-devel_linux-64=14 # clang 18 cannot compile the <string> of GCC 16
   - cmake=4.4
   - graphviz=14.1
+  - immutables=0.21 # Snakemake needs it, and pip would have to compile it
   - make=4.4
   - zlib=1.3
   - pip
