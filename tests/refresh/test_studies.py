@@ -41,10 +41,8 @@ def test_the_studies_run_on_a_pair_of_our_own(shop):
     assert (row["mismatches, stale"], row["mismatches, refreshed"]) == (1, 0)
     assert row["stale"] < 5 and row["refreshed"] == 100
     speed = pd.read_csv(results / "tables/stale_speed.csv")
-    assert speed[speed["library"] == "steps"]["profile"].tolist()[:7] == [
-        *PROFILES,
-        "front end, unconverted",
-    ]
+    timed = speed[speed["library"] == "steps"]["profile"].tolist()
+    assert timed[:10] == [*BASELINES][:10]
     converted = pd.read_csv(results / "tables/stale_conversions.csv")
     assert len(converted) >= 4
     assert (converted["converted"] > 90).all() and not converted["mismatches"].any()
