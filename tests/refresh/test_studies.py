@@ -3,6 +3,7 @@
 import pandas as pd
 import yaml
 
+from hotorder.experiment.studies.stale_speed import BASELINES
 from hotorder.experiment.suites.manifest import ARCHIVES
 from support import snakemake
 
