@@ -122,7 +122,7 @@ def test_an_edit_reruns_what_loads_it_by_name_and_nothing_else(tree):
     for path, expected in [
         (tree / "scripts/hotorder/predict/llvm.py", {"llvm", *hashes}),
         (tree / "scripts/hotorder/flow/propagate.py", {"llvm", "wu-larus", *hashes, *models}),
-        (tree / "scripts/hotorder/match/hash.py", {"hash"}),
+        (tree / "scripts/hotorder/match/hash.py", {"hash", "release_refresh"}),
         (model, models),
     ]:
         with path.open("ab") as file:

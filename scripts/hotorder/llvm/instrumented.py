@@ -34,7 +34,7 @@ def line_of(names: Names) -> str:
     return names[-1].split(" ", 2)[2] if names else ""
 
 
-class Condition(NamedTuple):
+class Criterion(NamedTuple):
     """What a branch or a `select` tests, as LLVM turns one into the other. A call is its own."""
 
     operation: str
@@ -51,7 +51,7 @@ class ValueSite(NamedTuple):
     kind: int
     number: int
     block: int
-    condition: Condition
+    condition: Criterion
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,7 @@ class Instrumented(Graph):
     size: int = 0
     """The number of counters. In a view without probes they are the entry and then each edge."""
     sites: Sequence[ValueSite] = ()
-    conditions: Mapping[int, Condition] = field(default_factory=dict)
+    conditions: Mapping[int, Criterion] = field(default_factory=dict)
     """Of each block that has several successors."""
     constants: Mapping[int, Mapping[int, int]] = field(default_factory=dict)
     """For each block that has any, its `Function.cases`."""
@@ -128,7 +128,7 @@ class Instrumented(Graph):
         """For each block, the names of its branch if it has several successors."""
         return [self.names(self.conditions.get(block)) for block in range(len(self))]
 
-    def names(self, condition: Condition | None) -> Names:
+    def names(self, condition: Criterion | None) -> Names:
         line, rest, callers = self.listing.text(condition.location if condition else None)
         if not (condition and line):
             return ()

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from hotorder.core.cfg import NOWHERE, File, Origin, Source
 from hotorder.llvm.symbols import plain_symbol
 
-type Definition = tuple[str, str, str]
+type SourceDefinition = tuple[str, str, str]
 """A source function's symbol, the file that was compiled if it is static, and its own file."""
 type Line = tuple[int, int, str, str]
 """The index of its definition, its number, the digest of its text, and those of its words."""
@@ -20,7 +20,7 @@ type Location = tuple[int, int, int, int, int | None, str]
 """The index of its line, its column, discriminator and duplication factor, the index of the call
 through which it was inlined, and the digest of the line from that column on. White space counts
 neither in a digest nor in a column, so that indenting a line changes nothing."""
-type Step = tuple[str, str, int | None]
+type ListedInstruction = tuple[str, str, int | None]
 """An instruction: its operation, the digest of its constants, and the index of its location.
 
 An operation is an opcode, a comparison's predicate, `jump`, `@callee`, or `@;callee` for a static
@@ -33,13 +33,13 @@ def digest(text: str, size: int = 4) -> str:
 
 
 class Listing(NamedTuple):
-    definitions: Sequence[Definition]
+    definitions: Sequence[SourceDefinition]
     """Its own, and then those of the functions that were inlined into it."""
     first_line: int
     lines: Sequence[Line]
     locations: Sequence[Location]
     """A call stands before what was inlined at it."""
-    bodies: Sequence[Sequence[Step]]
+    bodies: Sequence[Sequence[ListedInstruction]]
     """Of each block, less the instructions that make no code."""
 
     def text(self, location: int | None) -> tuple[str, str, str]:
@@ -58,7 +58,7 @@ class Listing(NamedTuple):
         texts = [self.text(location) for location in range(len(self.locations))]
         words = [[f"'{word}" for word in line[3].split()] for line in self.lines]
 
-        def of_block(body: Sequence[Step]) -> Iterator[str]:
+        def of_block(body: Sequence[ListedInstruction]) -> Iterator[str]:
             for operation, constants, location in body:
                 if operation == "jump":
                     continue
@@ -92,7 +92,7 @@ class Listing(NamedTuple):
         return origins
 
 
-def source_of(definition: Definition) -> Source:
+def source_of(definition: SourceDefinition) -> Source:
     """A build may hold several programs, so even a symbol such as `main` goes with its file."""
     symbol, unit, file = definition
     return Source(symbol, unit or file)

@@ -10,8 +10,8 @@ from hotorder.core.cfg import NOWHERE, Detail, Edge, Function, Instruction
 from hotorder.llvm import capi, conditions, symbols, unoptimized
 from hotorder.llvm.capi import Handle, ffi, name_of
 from hotorder.llvm.compile_commands import Command
-from hotorder.llvm.instrumented import Condition, Instrumented, ValueSite
-from hotorder.llvm.listing import Step, digest
+from hotorder.llvm.instrumented import Criterion, Instrumented, ValueSite
+from hotorder.llvm.listing import ListedInstruction, digest
 from hotorder.llvm.read import Reader
 from hotorder.llvm.site_kinds import CALL_TARGETS, SELECT
 from hotorder.llvm.source_text import ListingBuilder, SourceFiles
@@ -129,7 +129,7 @@ class _UnitReader:
         return key
 
     def _operations(self, function: Function) -> list[list[str]]:
-        """As a `Step` has them."""
+        """As a `ListedInstruction` has them."""
 
         def operation(instruction: Instruction, called: str) -> str:
             opcode, _, _, predicate, operands = instruction
@@ -158,9 +158,11 @@ class _Walk:
             if instruction.type.endswith(("i1", "i1>"))
         }
 
-    def body(self, block: int, operations: Sequence[str], constants: _Constants) -> list[Step]:
+    def body(
+        self, block: int, operations: Sequence[str], constants: _Constants
+    ) -> list[ListedInstruction]:
         instructions, origins = self._function.instructions[block], self._function.origins[block]
-        steps: list[Step] = []
+        steps: list[ListedInstruction] = []
         waiting: list[tuple[int, int]] = []  # a site's probe stands before its instruction
         for position, operation in enumerate(operations):
             operands = instructions[position].operands
@@ -181,7 +183,7 @@ class _Walk:
                 waiting.append((int(operands[3]), int(operands[4])))
         return steps
 
-    def condition(self, block: int, position: int) -> Condition:
+    def condition(self, block: int, position: int) -> Criterion:
         function = self._function
         opcode, _, _, _, operands = function.instructions[block][position]
         (operation, origin), test = function.origins[block][position], None
@@ -194,8 +196,8 @@ class _Walk:
                 origin = its_origin if its_origin.line else origin
         location = self._builder.location(origin if origin.line else NOWHERE)
         if test:
-            return Condition(test.relation, location, test.bound, not test.holds)
-        return Condition(symbols.plain_symbol(operation), location)
+            return Criterion(test.relation, location, test.bound, not test.holds)
+        return Criterion(symbols.plain_symbol(operation), location)
 
 
 type _Constants = Callable[[tuple[str, ...]], str]

@@ -8,7 +8,14 @@ from pathlib import Path
 
 from hotorder.core.cfg import NOWHERE, Function, Origin
 from hotorder.llvm.compile_commands import Command
-from hotorder.llvm.listing import Definition, Line, Listing, Location, Step, digest
+from hotorder.llvm.listing import (
+    Line,
+    ListedInstruction,
+    Listing,
+    Location,
+    SourceDefinition,
+    digest,
+)
 
 LONGEST_LINE = 400
 """Of a longer line, a location has only so many characters on either side for its text."""
@@ -55,7 +62,7 @@ class ListingBuilder:
 
     def __init__(self, function: Function, files: SourceFiles) -> None:
         self._files, self._locations = files, list[Location]()
-        self._definitions: dict[Definition, int] = {(*function.source, function.file.path): 0}
+        self._definitions: dict[SourceDefinition, int] = {(*function.source, function.file.path): 0}
         self._lines: dict[Line, int] = {}
         self._indexes: dict[Origin, int | None] = {NOWHERE: None}
 
@@ -69,7 +76,7 @@ class ListingBuilder:
             self._locations.append((line, column, origin.discriminator, origin.factor, call, rest))
         return self._indexes[origin]
 
-    def listing(self, first_line: int, bodies: Sequence[Sequence[Step]]) -> Listing:
+    def listing(self, first_line: int, bodies: Sequence[Sequence[ListedInstruction]]) -> Listing:
         return Listing([*self._definitions], first_line, [*self._lines], self._locations, bodies)
 
 

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 
 from hotorder.llvm.instrumented import Instrumented
-from hotorder.llvm.listing import Definition, Line, Location, Step
+from hotorder.llvm.listing import Line, ListedInstruction, Location, SourceDefinition
 from hotorder.llvm.symbols import plain_symbol
 from hotorder.match.alignment import align_in_order
 from hotorder.match.edited_functions import best_first, grouped, most_similar, name_tokens
@@ -117,12 +117,12 @@ class SourceEdits:
             known[at] = number in self._known(old) if old else bool(known[call])
             known[at] = known[at] if number else None
 
-        def is_new(body: Sequence[Step]) -> bool:
+        def is_new(body: Sequence[ListedInstruction]) -> bool:
             return {known[at] for _, _, at in body} - {None} == {False}
 
         return frozenset(block for block, body in enumerate(listing.bodies) if is_new(body))
 
-    def _shared_columns(self, definition: Definition, number: int) -> list[int]:
+    def _shared_columns(self, definition: SourceDefinition, number: int) -> list[int]:
         """Nothing unless the line is the same, and has a call or branch in one build alone."""
         if not (original := self._originals.get(definition)) or number not in self._new[definition]:
             return []
@@ -137,7 +137,9 @@ class SourceEdits:
             return []
         return [0, *sorted(old.rests.keys() & new.rests)]
 
-    def _pair_columns(self, definition: Definition, number: int) -> dict[int, tuple[int, str]]:
+    def _pair_columns(
+        self, definition: SourceDefinition, number: int
+    ) -> dict[int, tuple[int, str]]:
         """In an edited line: by the text from the column on, then by operations and nearness."""
         old = self._old[definition][number]
         new = self._new[self.renamed[definition]][self._numbers(definition)[number]]
@@ -152,14 +154,14 @@ class SourceEdits:
         return {a: (b, new.rests[b]) for a, b in best_first(candidates()).items()}
 
 
-def _hashable(definition: Definition) -> Definition:
+def _hashable(definition: SourceDefinition) -> SourceDefinition:
     """One from a snapshot is a list."""
     symbol, unit, file = definition
     return symbol, unit, file
 
 
-def _source_functions(functions: Iterable[Instrumented]) -> dict[Definition, _Lines]:
-    found: dict[Definition, _Lines] = {}
+def _source_functions(functions: Iterable[Instrumented]) -> dict[SourceDefinition, _Lines]:
+    found: dict[SourceDefinition, _Lines] = {}
     for listing in (function.listing for function in functions):
         own = [found.setdefault(_hashable(each), {}) for each in listing.definitions]
         lines = [
@@ -180,22 +182,24 @@ def _source_functions(functions: Iterable[Instrumented]) -> dict[Definition, _Li
 
 
 def _pair_definitions(
-    old: dict[Definition, _Lines], new: dict[Definition, _Lines]
-) -> dict[Definition, Definition]:
+    old: dict[SourceDefinition, _Lines], new: dict[SourceDefinition, _Lines]
+) -> dict[SourceDefinition, SourceDefinition]:
     """By symbol and file name, those left over by symbol alone, and the rest by their text."""
 
-    def label(definition: Definition, parts: int) -> object:
+    def label(definition: SourceDefinition, parts: int) -> object:
         symbol, unit, file = definition
         return (plain_symbol(symbol), os.path.basename(unit), os.path.basename(file))[:parts]
 
     def texts(lines: _Lines) -> set[str]:
         return {line.text for line in lines.values()}
 
-    def left(pairs: dict[Definition, Definition]) -> tuple[list[Definition], list[Definition]]:
+    def left(
+        pairs: dict[SourceDefinition, SourceDefinition],
+    ) -> tuple[list[SourceDefinition], list[SourceDefinition]]:
         taken = set(pairs.values())
         return [a for a in old if a not in pairs], [b for b in new if b not in taken]
 
-    pairs: dict[Definition, Definition] = {}
+    pairs: dict[SourceDefinition, SourceDefinition] = {}
     for parts in (3, 1):
         olds, news = left(pairs)
         by_label = grouped(news, partial(label, parts=parts))

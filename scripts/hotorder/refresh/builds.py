@@ -24,7 +24,7 @@ from hotorder.llvm.instrumented import Instrumented
 from hotorder.llvm.pgo import TranslationUnit
 from hotorder.llvm.symbols import FunctionKey
 from hotorder.llvm.views import View, Viewpoint
-from hotorder.refresh.cache import Cache
+from hotorder.refresh.cache import UnitCache
 
 _UNSEEN_INPUTS = ("-fmodule", "-fprebuilt-module", "-include-pch")
 """With these flags clang reads files that it does not list, so the cache cannot check them."""
@@ -50,7 +50,12 @@ class Compiler:
     """Compiles builds, by `jobs` compilers at once. `scratch` is a folder that lasts as long."""
 
     def __init__(self, jobs: int, cache: Path, scratch: Path, progress: Progress) -> None:
-        self.jobs, self.scratch, self._cache, self._progress = jobs, scratch, Cache(cache), progress
+        self.jobs, self.scratch, self._cache, self._progress = (
+            jobs,
+            scratch,
+            UnitCache(cache),
+            progress,
+        )
         self.expected = self._done = 0
         """How many files will be compiled in all, as far as the caller knows."""
 

@@ -33,7 +33,7 @@ def default_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "hotorder")
 
 
-class Cache:
+class UnitCache:
     """For one refresh, during which each file's content is taken to stay the same."""
 
     def __init__(self, folder: Path) -> None:

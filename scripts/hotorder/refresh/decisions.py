@@ -31,7 +31,7 @@ class Decision(NamedTuple):
     a branch it is `SELECT` and the number of successors, so that a two-way branch and a `select`
     are of one kind: SimplifyCFG may make either of the same `if`. The 2 has no other purpose."""
     inverted: bool
-    """See `Condition.inverted`. instcombine swaps the outcomes of a comparison as it likes."""
+    """See `Criterion.inverted`. instcombine swaps the outcomes of a comparison as it likes."""
 
     @property
     def keys(self) -> list[tuple[object, str]]:

@@ -12,7 +12,7 @@ from typing import Any
 from hotorder.core.errors import HotorderError
 from hotorder.core.files import replacing
 from hotorder.formats.profdata import Profdata, Record
-from hotorder.llvm.instrumented import Condition, Instrumented, ValueSite
+from hotorder.llvm.instrumented import Criterion, Instrumented, ValueSite
 from hotorder.llvm.listing import Listing
 from hotorder.llvm.symbols import FunctionKey
 from hotorder.llvm.views import View
@@ -112,8 +112,8 @@ def _decode(stage: dict[str, Any]) -> Stage:
             each["fingerprint"],
             dict(each["counters"]),
             each["size"],
-            [ValueSite(kind, n, block, Condition(*c)) for kind, n, block, c in each["sites"]],
-            {block: Condition(*condition) for block, condition in each["conditions"]},
+            [ValueSite(kind, n, block, Criterion(*c)) for kind, n, block, c in each["sites"]],
+            {block: Criterion(*condition) for block, condition in each["conditions"]},
             {block: dict(targets) for block, targets in each["constants"]},
             Path(each["source"]),
             each["unit"],
