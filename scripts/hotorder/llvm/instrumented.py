@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hotorder.core.cfg import BranchTest, CallSite, Edge, File, Function, Graph
+from hotorder.llvm.capi import INTEGER_PREDICATES
 from hotorder.llvm.listing import Listing, source_of
 from hotorder.llvm.symbols import FunctionKey
 from hotorder.llvm.views import View
 
-_PREDICATES = set("eq ne ugt uge ult ule sgt sge slt sle".split())
+_PREDICATES = set(INTEGER_PREDICATES.values())
 
 type Names = tuple[str, ...]
 """How to recognize a decision, which is a branch or a `ValueSite`, in another version of the code.

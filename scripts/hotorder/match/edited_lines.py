@@ -60,7 +60,7 @@ class SourceEdits:
     def applied(self, function: Instrumented, with_lines: bool = True) -> Instrumented:
         """An old function, with the locations that its code has in the new sources."""
         listing = function.listing
-        olds = [_hashable(each) for each in listing.definitions]
+        olds = listing.definitions
         listing = listing._replace(definitions=[self.renamed.get(old, old) for old in olds])
 
         def line(definition: int, number: int, text: str, words: str) -> Line:
@@ -97,7 +97,7 @@ class SourceEdits:
         def location(each: Location) -> Location:
             index, column, discriminator, factor, call, rest = each
             definition, number, _, _ = listing.lines[index]
-            if shared := self._shared(_hashable(listing.definitions[definition]), number):
+            if shared := self._shared(listing.definitions[definition], number):
                 column = shared[bisect(shared, column) - 1]
             return index, column, discriminator, factor, call, rest
 
@@ -107,7 +107,7 @@ class SourceEdits:
     def new_blocks(self, function: Instrumented) -> frozenset[int]:
         """The blocks of a new function that have only code from lines that the edits added."""
         listing = function.listing
-        olds = [self._originals.get(_hashable(each)) for each in listing.definitions]
+        olds = [self._originals.get(each) for each in listing.definitions]
 
         known: dict[int | None, bool | None] = {None: None}  # None where there is no line
         for at, (line, _, _, _, call, _) in enumerate(listing.locations):
@@ -154,16 +154,10 @@ class SourceEdits:
         return {a: (b, new.rests[b]) for a, b in best_first(candidates()).items()}
 
 
-def _hashable(definition: SourceDefinition) -> SourceDefinition:
-    """One from a snapshot is a list."""
-    symbol, unit, file = definition
-    return symbol, unit, file
-
-
 def _source_functions(functions: Iterable[Instrumented]) -> dict[SourceDefinition, _Lines]:
     found: dict[SourceDefinition, _Lines] = {}
     for listing in (function.listing for function in functions):
-        own = [found.setdefault(_hashable(each), {}) for each in listing.definitions]
+        own = [found.setdefault(each, {}) for each in listing.definitions]
         lines = [
             own[definition].get(number) or own[definition].setdefault(number, _Line(text, words))
             for definition, number, text, words in listing.lines

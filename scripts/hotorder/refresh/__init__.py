@@ -30,6 +30,7 @@ then discards the record. This package writes the records that the new build exp
     matched_counts   step 3: the old counts of its matched blocks and their edges
     projection       step 4, with `match.edited_lines` and `project.provenance`
     decisions        steps 3 and 4: how each branch of the source went, wherever its copies were
+    predictions      steps 3 and 4: the static predictor, for branches that no old count tells
     records          steps 3 and 4: from block counts back to counters and value profiles
     guesses          step 5 within a function
     summary          step 5 for the whole profile, and the figures of the report

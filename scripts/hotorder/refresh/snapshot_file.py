@@ -108,7 +108,7 @@ def _decode(stage: dict[str, Any]) -> Stage:
             tuple(map(tuple, each["successors"])),
             FunctionKey(*each["key"]),
             view,
-            Listing(*(each[field] for field in Listing._fields)),
+            _listing(each),
             each["fingerprint"],
             dict(each["counters"]),
             each["size"],
@@ -125,6 +125,12 @@ def _decode(stage: dict[str, Any]) -> Stage:
     ]
     build = Build(view, functions, stage["pipeline"], stage["vtables"])
     return Stage(Profdata(stage["header"], records), build)
+
+
+def _listing(function: dict[str, Any]) -> Listing:
+    """JSON has only lists, and definitions serve as keys."""
+    listing = Listing(*(function[field] for field in Listing._fields))
+    return listing._replace(definitions=[(s, unit, file) for s, unit, file in listing.definitions])
 
 
 def _without_folders(stage: Stage) -> Stage:
