@@ -143,6 +143,36 @@ def test_lcov_has_the_lines_that_llvm_cov_counts(new):
     assert {n: ours[n] for n in numbers} == {n: theirs[n] for n in numbers}
 
 
+RING = """
+struct node { struct node *next; } nodes[8];
+volatile int sink;
+static inline __attribute__((always_inline)) int length(struct node *first) {
+  if (!first) return 0;
+  int n = 0;
+  struct node *p = first;
+  do {
+    n++;
+    p = p->next;
+  } while (p != first);
+  return n;
+}
+int (*kept)(struct node *) = length;
+int main(void) {
+  for (int i = 0; i < 8; i++) nodes[i].next = &nodes[(i + sink + 1) % 8];
+  for (int i = 0; i < 500; i++) sink = length(&nodes[i % 8]);
+}
+"""
+
+
+@pytest.mark.skipif(not shutil.which("gcc"), reason="needs GCC")
+def test_a_function_that_gcc_inlined_is_entered_as_often_as_it_is_called(tmp_path):
+    build = Build(tmp_path / "ring", {"a.c": RING}, ["-O2"])
+    fresh = shutil.copy(build.train(), tmp_path / "fresh")
+    subprocess.run(["gcc", "-O2", "--coverage", *build.sources], cwd=build.folder, check=True)
+    subprocess.run("./a.out", cwd=build.folder, check=True)
+    assert overlap(refreshed(build.folder, None, build)[0], fresh) > 99
+
+
 @pytest.mark.skipif(not shutil.which("gcc"), reason="needs GCC")
 @pytest.mark.parametrize("flag", ["-fprofile-generate", "--coverage"])
 def test_a_profile_of_gcc_gives_the_fresh_one(new, tmp_path, flag):

@@ -73,7 +73,6 @@ Ref LLVMGetMetadata(Ref instruction, unsigned kind);
 Ref LLVMMetadataAsValue(Ref context, Ref metadata);
 Ref LLVMGlobalCopyAllMetadata(Ref global, size_t *count);
 unsigned LLVMValueMetadataEntriesGetKind(Ref entries, unsigned index);
-Ref LLVMValueMetadataEntriesGetMetadata(Ref entries, unsigned index);
 void LLVMDisposeValueMetadataEntries(Ref entries);
 
 /* Debug information */

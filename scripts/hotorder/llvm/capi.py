@@ -148,17 +148,13 @@ def metadata_kind(module: Handle, name: str) -> int:
     return int(c.LLVMGetMDKindIDInContext(c.LLVMGetModuleContext(module), name.encode(), len(name)))
 
 
-def global_metadata(module: Handle, value: Handle, kind: int) -> Handle:
-    """The node of that kind on a function or a variable, as a value, or 0."""
+def has_metadata(value: Handle, kind: int) -> bool:
+    """Whether a function or a variable has a node of that kind."""
     c, size = library(), ffi.new("size_t *")
     entries = c.LLVMGlobalCopyAllMetadata(value, size)
-    nodes = [
-        c.LLVMValueMetadataEntriesGetMetadata(entries, i)
-        for i in range(size[0])
-        if c.LLVMValueMetadataEntriesGetKind(entries, i) == kind
-    ]
+    kinds = [c.LLVMValueMetadataEntriesGetKind(entries, i) for i in range(size[0])]
     c.LLVMDisposeValueMetadataEntries(entries)
-    return c.LLVMMetadataAsValue(c.LLVMGetModuleContext(module), nodes[0]) if nodes else 0
+    return kind in kinds
 
 
 def numbers(node: Handle) -> list[int]:

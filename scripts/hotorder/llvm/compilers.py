@@ -99,7 +99,7 @@ def _installation_of(compiler: Path) -> Installation | None:
     raise HotorderError(f"{named}; install libLLVM, {' and '.join(_TOOLS)} of LLVM {major} too")
 
 
-_TOOLS = ("llvm-profdata", "opt")
+_TOOLS = ("llvm-profdata", "llvm-extract", "opt")
 
 
 def _ask(compiler: str | Path, question: str) -> str:

@@ -142,7 +142,7 @@ class Reader:
                 probabilities[target] += number / total
             return list(probabilities.values())
 
-        has_entry_count = capi.global_metadata(self._module, function, kind)
+        has_entry_count = capi.has_metadata(function, kind)
         return [read(block) for block in blocks] if has_entry_count else []
 
     def text(self, *_: Handle) -> str:

@@ -1,18 +1,20 @@
 """Running any predictor on a file of IR."""
 
 from collections.abc import Set
+from contextlib import nullcontext
 from pathlib import Path
 
 from hotorder.core.method import Method
 from hotorder.core.profile import Profiles
+from hotorder.llvm.extract import extracted
 from hotorder.llvm.read import read_module
 
 
 def run_predictor(predictor: Method, module: Path, only: Set[str] | None = None) -> Profiles:
     """With `only`, the predictor sees no other functions than those with these symbols."""
-    functions = read_module(module, predictor.detail, only)
-    seen = functions if only is None else {name: functions[name] for name in sorted(only)}
-    profiles: Profiles = predictor.load()(seen)
+    with nullcontext(module) if only is None else extracted(module, only) as path:
+        functions = read_module(path, predictor.detail)
+    profiles: Profiles = predictor.load()(functions)
     return {name: profile.as_prediction() for name, profile in profiles.items()}
 
 

@@ -9,6 +9,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ from hotorder.match.alignment import destinations
 from hotorder.match.edited_functions import grouped
 from hotorder.match.paths import common_suffix
 from hotorder.refresh.builds import Build
+from hotorder.refresh.carry_program import callers_first
 from hotorder.refresh.counts import edge_record, no_evidence
 from hotorder.refresh.snapshot import Stage
 
@@ -34,8 +36,10 @@ from hotorder.refresh.snapshot import Stage
 ENTRY_WEIGHT, BRANCH_WEIGHT, ARC_WEIGHT = 2, 0.5, 0.3
 """Of a function's entries, of how often a branch ran, and of how often it took each edge."""
 LIBRARY = "/include/c++/"
-ROUNDS = 20
-"""Through how many levels of calls the instances of templates divide their counts."""
+ROUNDS = 3
+"""The passes over the call graph. The first does not know all calls to a template's instances."""
+AT_LEAST = -0.999
+"""The skew of a lower bound."""
 MOST_MOVED = 0.1
 """The fraction of functions that may begin on another line than GCC says, as under an `#ifdef`."""
 
@@ -44,20 +48,14 @@ def stage_of_lines(counts: LineCounts, build: Build, partial: bool) -> Stage:
     files = _same_files({f.listing.definitions[0][2] for f in build.functions}, counts)
     if not partial:
         _require_same_lines(build.functions, files, counts)
-    known = {
-        f: files[own] for f in build.functions if (own := f.listing.definitions[0][2]) in files
-    }
-    sums = {}
-    for function, file in known.items():
-        if stated := list(_line_constraints(function, file, counts)):
-            ran = any(constraint.total for constraint in stated)
-            sums[function] = (
-                fit(function, [*stated, *no_evidence(function)]) if ran else Profile.zero(function)
-            )
-    entered = {f: counts.entries[known[f].name, f.name] for f in sums}
-    shares = _shares(sums, entered)
-    records = {f.key: edge_record(profile.scaled(shares[f])) for f, profile in sums.items()}
-    return Stage(Profdata([], records), build)
+    stated, entered = {}, Counter[Instrumented]()
+    for function in build.functions:
+        if file := files.get(function.listing.definitions[0][2]):
+            stated[function] = list(_line_constraints(function, file, counts))
+            entered[function] = counts.entries[file.name, function.name]
+    profiles = _with_calls(stated, entered)
+    known = (f for f in stated if stated[f] or (len(f) == 1 and profiles[f].blocks[0]))
+    return Stage(Profdata([], {f.key: edge_record(profiles[f]) for f in known}), build)
 
 
 class _GccFile(NamedTuple):
@@ -134,7 +132,7 @@ def _line_constraints(
         yield from _arc_constraints(function, branches[line], counts.arcs.get(line, ()))
     # gcov sees only the calls that GCC did not inline, so they are a lower bound.
     if (first := file.line(listing.first_line)) in counts.entries_at:
-        yield SoftConstraint({0: 1}, counts.entries_at[first], ENTRY_WEIGHT, skew=-0.999)
+        yield SoftConstraint({0: 1}, counts.entries_at[first], ENTRY_WEIGHT, AT_LEAST)
 
 
 def _only_jumps_after(function: Instrumented, blocks: set[int]) -> set[int]:
@@ -166,27 +164,39 @@ def _arc_constraints(
     for block in branches:
         runs = sum(taken[block, v] for v in function.successors[block])
         yield SoftConstraint({block: 1}, runs, BRANCH_WEIGHT)
-    yield from (SoftConstraint({edge: 1}, count, ARC_WEIGHT) for edge, count in taken.items())
+    yield from (SoftConstraint({e: 1}, count, ARC_WEIGHT) for e, count in taken.items())
 
 
-def _shares(
-    sums: Mapping[Instrumented, Profile], entered: Mapping[Instrumented, int]
-) -> dict[Instrumented, float]:
-    """The fraction of its lines' counts that each function has.
+def _with_calls(
+    stated: Mapping[Instrumented, Sequence[SoftConstraint]], entered: Mapping[Instrumented, int]
+) -> dict[Instrumented, Profile]:
+    """Fit each function to its lines, and to the calls that the functions before it make.
 
-    The instances of a template share their lines, and so do the copies of a static function in a
-    header. They divide the counts as they are called, or as gcov saw them `entered`, if more.
+    Little is left of the lines of a small function once GCC has inlined it, so its callers know
+    best how often it ran. The instances of a template share their lines, and so do the copies of a
+    static function in a header. They divide the counts as they are called, or as gcov saw them
+    `entered`, if more.
     """
-    groups = grouped(sums, lambda f: (f.listing.definitions[0][2], f.listing.first_line)).values()
-    calls = {f: call_counts(f.calls, profile) for f, profile in sums.items() if any(profile.blocks)}
-    shares = {function: 1 / len(group) for group in groups for function in group}
-    for _ in range(ROUNDS):
-        called = defaultdict[str, float](float)
-        for caller, callees in calls.items():
-            for callee, count in callees.items():
-                called[callee] += shares[caller] * count
-        for group in groups:
-            weights = {f: max(called[f.key.name], entered[f]) for f in group}
-            if total := sum(weights.values()):
-                shares |= {function: weight / total for function, weight in weights.items()}
-    return shares
+
+    @cache
+    def fitted(function: Instrumented, entries: int) -> Profile:
+        known = [*stated[function], SoftConstraint({0: 1}, entries, ENTRY_WEIGHT, AT_LEAST)]
+        if not any(constraint.total for constraint in known):
+            return Profile.zero(function)
+        return fit(function, [*known, *no_evidence(function)])
+
+    groups = grouped(stated, lambda f: (f.listing.definitions[0][2], f.listing.first_line))
+    group_of = {function: group for group in groups.values() for function in group}
+    profiles, called = dict[Instrumented, Profile](), defaultdict[str, float](float)
+    made = defaultdict[Instrumented, Mapping[str, float]](dict)
+    for function in callers_first([*stated], {}) * ROUNDS:
+        entries = {f: max(round(called[f.key.name]), entered[f]) for f in group_of[function]}
+        total = sum(entries.values())
+        share = entries[function] / total if total else 1 / len(entries)
+        profiles[function] = (
+            fitted(function, total).scaled(share) if share else Profile.zero(function)
+        )
+        before, made[function] = made[function], call_counts(function.calls, profiles[function])
+        for callee in {*before, *made[function]}:
+            called[callee] += made[function].get(callee, 0) - before.get(callee, 0)
+    return profiles

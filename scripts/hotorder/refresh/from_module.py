@@ -17,6 +17,7 @@ from hotorder.llvm.views import View
 from hotorder.llvm.whole_program import build_module
 from hotorder.refresh.builds import Build, Compiler
 from hotorder.refresh.counts import edge_record
+from hotorder.refresh.magic import is_module
 from hotorder.refresh.snapshot import Stage
 
 
@@ -25,7 +26,7 @@ def stage_of_module(path: Path, build: Path, compiler: Compiler) -> Stage:
     profiles = profile_file.load(path)
     if is_per_call(profiles):
         raise HotorderError(f"{path} is a prediction, which does not say how often functions run")
-    if build.suffix in (".bc", ".ll"):
+    if is_module(build):
         module, folder = build, Path.cwd()
     else:
         module = _rebuilt(profiles, build, compiler, path)

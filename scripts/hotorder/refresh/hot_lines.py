@@ -13,7 +13,7 @@ from hotorder.llvm.demangle import demangled
 from hotorder.llvm.source_text import line_digests, read_lines
 from hotorder.refresh.builds import Compiler
 from hotorder.refresh.inputs import take_snapshot
-from hotorder.refresh.magic import is_snapshot
+from hotorder.refresh.magic import is_module, is_snapshot
 from hotorder.refresh.outputs import line_counts
 from hotorder.refresh.report import HotLine
 
@@ -24,7 +24,7 @@ def hottest_lines(path: Path, build: Path | None, most: int, compiler: Compiler)
         path.stat()
         raise HotorderError(f"{path} is no snapshot, so its lines need the build that it is of")
     snapshot = take_snapshot(path, build or Path(), compiler)
-    is_database = build and build.suffix not in (".bc", ".ll")
+    is_database = build and not is_module(build)
     commands = read_commands(database_in(build)) if build and is_database else []
     counts, symbols = Counter[tuple[str, int, str]](), dict[object, str]()
     for profiled in snapshot[0].profiled():
