@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from edits import CHECK, OLD, Edit, again, records
+from edits import CHECK, OLD, Build, Edit, again, records
+from hotorder import api
 from hotorder.api import HotorderError, Outcome
 from hotorder.formats import profdata
 from hotorder.formats.profdata import overlap
@@ -219,3 +220,12 @@ def test_no_input_is_overwritten(edit):
     for path in (edit.stale, edit.new.sources[0], edit.old.folder / "compile_commands.json"):
         with pytest.raises(HotorderError, match="would overwrite"):
             again(edit, path)
+
+
+def test_a_new_function_that_another_library_defines_is_predicted(tmp_path):
+    inline = "inline int third(int i) { if (i % 3) putchar(i); else sink = i; return sink; }\n"
+    old = Build(tmp_path / "old", {"a.c": OLD}, ["-O2"])
+    text = OLD.replace("APART void work", f"{inline}APART void work")
+    new = Build(tmp_path / "new", {"a.c": text.replace("/*LOOP*/", "third(i);")}, ["-O2"])
+    report = api.refresh(old.train(), old.folder, new.folder, tmp_path / "out", kind="sample")
+    assert report.named(Outcome.PREDICTED) == ["third"]

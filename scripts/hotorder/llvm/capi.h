@@ -132,6 +132,7 @@ Ref LLVMGetGlobalParent(Ref global);
 Ref LLVMGetInitializer(Ref global);
 const char *LLVMGetAsString(Ref constant, size_t *size);
 int LLVMGetLinkage(Ref global);
+void LLVMSetLinkage(Ref global, int linkage);
 void LLVMInstructionEraseFromParent(Ref instruction);
 Ref LLVMDIScopeGetFile(Ref scope);
 const char *LLVMDIFileGetFilename(Ref file, unsigned *size);

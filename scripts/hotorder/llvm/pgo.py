@@ -55,6 +55,9 @@ def read_unit(
         fragile = view is View.IR and any(map(conditions.has_latch_kept_by_lines, wanted))
         for probe in probes:
             c.LLVMInstructionEraseFromParent(probe)
+        for handle in reader.keys:  # or `llvm-extract` would drop it when the predictor asks
+            if c.LLVMGetLinkage(handle) == c.LLVMAvailableExternallyLinkage:
+                c.LLVMSetLinkage(handle, c.LLVMExternalLinkage)
         capi.write(module, plain)
     return TranslationUnit(functions, [*reader.keys.values()], vtables, fragile or view is View.CS)
 
