@@ -37,6 +37,9 @@ releases:
 # The llvm-config of a later LLVM, to which those studies then carry profiles too.
 newer_llvm:
 
+# The llvm-bolt of the study of timer samples (docs/perf.md). By default the one on PATH.
+bolt:
+
 # The language model of RQ3 and RQ4 (docs/llm.md). Set `endpoint` and `model`, or else `recorded`.
 # With neither, nothing is contacted and those two tables say so.
 llm:

@@ -4,7 +4,8 @@
 #
 # Sources, flags and arguments are relative to the archive. Both releases are trained on the files of the new one.
 # A pair with `test` arguments is also in the study of run time. The drivers lie in releases/.
-# One with a `previous` release, the last before the new one that the package vendored, is in the study of conversions.
+# One with a `previous` release, the last before the new one that the package vendored, is in the study of conversions
+# and in that of timer samples (docs/perf.md). One with no `old` release is in the latter alone.
 
 libdeflate: &libdeflate
   package: deflate
@@ -114,3 +115,13 @@ tomlplusplus: # C++, all in one header
   cflags: [-Ithird_party/tomlplusplus, -std=c++17]
   train: [1, 300, 20]
   test: [2, 600, 50]
+
+jsonnet: # C++. Its formatter, with the driver of the `open` suite.
+  held_out: true
+  package: jsonnet
+  new: {release: "0.22.0", version: "0.22.0", sha256: eae5d9bf23c778baad39390f88c13c03b2090dfb5dfa148d6e217df8c1448258}
+  driver: ../suites/open/jsonnet.cpp
+  sources: [core/formatter.cpp, core/lexer.cpp, core/parser.cpp, core/pass.cpp, core/string_utils.cpp]
+  cflags: [-Icore, -Iinclude, -std=c++17]
+  train: [1, 600, 4, 2]
+  test: [2, 1500, 4, 4]

@@ -1,8 +1,10 @@
 """What tests share: drawing graphs, making random ones, building C and running the workflow."""
 
 import os
+import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from hypothesis import strategies as st
 from hotorder import api
 from hotorder.core.cfg import Graph
 from hotorder.core.profile import Profile
+from hotorder.experiment.studies.timer_samples import find_bolt
 
 ROOT = Path(__file__).parents[1]
 
@@ -85,3 +88,14 @@ def snakemake(folder, *arguments, root=ROOT, check=True, **options):
     )
     assert not check or result.returncode == 0, result.stdout
     return result
+
+
+def can_record():
+    """Whether perf is installed, and the kernel lets this user sample."""
+    line = ["perf", "record", "-N", "-e", "cpu-clock", "-o", os.devnull, "true"]
+    return shutil.which("perf") and not subprocess.run(line, capture_output=True).returncode
+
+
+def has_bolt():
+    with suppress(api.HotorderError):
+        return find_bolt(None)

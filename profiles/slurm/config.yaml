@@ -8,6 +8,9 @@ default-resources:
   runtime: 60 # minutes
 set-threads:
   release_times: 1 # locally these take every core, to run alone
+  perf_record: 1
+  perf_times: 1
+  perf_reading_report: 1
   measure_scaling: 1
 latency-wait: 60 # for a shared file system to show what a job wrote
 # As in the default profile.

@@ -27,7 +27,7 @@ from hotorder.predict import DEFAULT_PREDICTOR, PREDICTORS
 from hotorder.predict.driver import run_predictor, with_model
 from hotorder.project import DEFAULT_PROJECTOR, PROJECTORS
 from hotorder.project.driver import FALLBACK, completed, names_that_ran, run_projector
-from hotorder.refresh.report import KINDS, HotLine, Outcome, Report, Shares
+from hotorder.refresh.report import KINDS, HotLine, Outcome, Report, Sampling, Shares
 
 __all__ = [
     "HotLine",
@@ -39,6 +39,7 @@ __all__ = [
     "Profiles",
     "Report",
     "Scope",
+    "Sampling",
     "Shares",
     "annotate",
     "build",
@@ -203,12 +204,13 @@ def annotate(module: Pathname, profiles: Profiles, output: Pathname) -> None:
 
 
 def refresh(
-    profile: Pathname,
+    profile: Pathname | Sequence[Pathname],
     old: Pathname | None,
     new: Pathname,
     output: Pathname,
     *,
     kind: str | None = None,
+    binary: Pathname | Sequence[Pathname] = (),
     method: str = DEFAULT_PREDICTOR,
     model: Pathname | None = None,
     partial: bool = False,
@@ -221,8 +223,10 @@ def refresh(
     """From a profile of the `old` build, or a snapshot, write the one that `new` needs.
 
     Each build is a compile_commands.json or its folder, and `old` is `new` if it is None. `kind` is
-    ir, frontend, cs, sample or lcov, and by default that of the input if clang reads that. `method`
-    and `model` predict new code, as in `predict`. With `partial`, functions whose records do not
+    ir, frontend, cs, sample, bolt or lcov, and by default that of the input if clang reads that.
+    For bolt, `new` is a binary. `profile` may be one or more recordings of perf, and `binary` names
+    the files that they sampled. `method` and `model` predict new code, as in `predict`.
+    With `partial`, functions whose records do not
     fit the old build are left out and not refused. It fails, and writes nothing, if less than
     `min_kept` percent of the counts are kept or more than `max_guessed` guessed. `cache` is a
     folder for what was compiled, or whether to use the default one. `progress` is told how many
@@ -230,19 +234,27 @@ def refresh(
     """
     from hotorder.refresh.checks import Tolerances
     from hotorder.refresh.driver import refresh_file
+    from hotorder.refresh.inputs import Input
 
     kind = kind and _known("kind", kind, {name: name for name in KINDS})
-    predictor, limits = _predictor(method, model), Tolerances(partial, min_kept, max_guessed)
-    source, before, after, result = map(Path, (profile, old or new, new, output))
+    given = Input(_paths(profile), _paths(binary), _predictor(method, model))
+    limits, after, result = Tolerances(partial, min_kept, max_guessed), Path(new), Path(output)
     with _compiling(jobs, cache, progress) as compiler:
-        return refresh_file(source, before, after, result, kind, predictor, limits, compiler)
+        if kind == "bolt":
+            from hotorder.refresh.bolt_driver import refresh_for_bolt
+
+            return refresh_for_bolt(
+                given, Path(old) if old else None, after, result, limits, compiler
+            )
+        return refresh_file(given, Path(old or new), after, result, kind, limits, compiler)
 
 
 def snapshot(
-    profile: Pathname,
+    profile: Pathname | Sequence[Pathname],
     build: Pathname,
     output: Pathname,
     *,
+    binary: Pathname | Sequence[Pathname] = (),
     partial: bool = False,
     jobs: int | None = None,
     cache: Pathname | bool = True,
@@ -253,12 +265,13 @@ def snapshot(
     A file that does not compile is an error unless `partial`, as its counts would be lost.
     """
     from hotorder.refresh import snapshot_file
-    from hotorder.refresh.inputs import take_snapshot
+    from hotorder.refresh.inputs import Input, take_snapshot
 
+    given = Input(_paths(profile), _paths(binary))
     with _compiling(jobs, cache, progress) as compiler:
-        taken = take_snapshot(Path(profile), Path(build), compiler, partial)
+        taken = take_snapshot(given, Path(build), compiler, partial)
     sources = {function.source for function in taken[0].build.functions}
-    protect(Path(output), [Path(profile), database_in(Path(build)), *sources])
+    protect(Path(output), [*given.paths, *given.binaries, database_in(Path(build)), *sources])
     if not partial and (failures := [*taken[0].build.failures.values()]):
         raise HotorderError(f"{failures[0]}; --partial does without that file")
     snapshot_file.save(taken, Path(output))
@@ -279,9 +292,14 @@ def merge_snapshots(
 def hot_lines(profile: Pathname, build: Pathname | None = None, most: int = 20) -> list[HotLine]:
     """The source lines that ran most often. A snapshot needs its `build` only for their text."""
     from hotorder.refresh.hot_lines import hottest_lines
+    from hotorder.refresh.inputs import Input
 
     with _compiling(None, True, lambda done, total: None) as compiler:
-        return hottest_lines(Path(profile), Path(build) if build else None, most, compiler)
+        return hottest_lines(Input([Path(profile)]), Path(build) if build else None, most, compiler)
+
+
+def _paths(given: Pathname | Sequence[Pathname]) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | os.PathLike) else [*map(Path, given)]
 
 
 def _compiling(

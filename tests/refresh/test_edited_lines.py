@@ -24,7 +24,7 @@ def test_each_line_that_is_left_gets_its_new_number(old, data):
     new = [text for text in old if text == old[0] or data.draw(st.booleans())]
     new.insert(data.draw(st.integers(0, len(new))), "inserted")
     before, after = function(old, 10), function(new, data.draw(st.integers(1, 50)))
-    edits = SourceEdits([before], [after], same_clang=True)
+    edits = SourceEdits([before.listing], [after.listing], same_clang=True)
     numbers = {text: number for _, number, text, _ in after.listing.lines}
     moved = {text: number for _, number, text, _ in edits.applied(before).listing.lines}
     assert {text: n for text, n in moved.items() if text in numbers} == {
@@ -36,4 +36,4 @@ def test_each_line_that_is_left_gets_its_new_number(old, data):
 
 def test_a_block_is_new_if_its_line_is():
     before, after = function("abc", 1), function("axbc", 1)
-    assert SourceEdits([before], [after], same_clang=True).new_blocks(after) == {1}
+    assert SourceEdits([before.listing], [after.listing], same_clang=True).new_blocks(after) == {1}

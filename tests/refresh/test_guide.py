@@ -9,9 +9,10 @@ import sys
 import pytest
 
 from hotorder import api
+from hotorder.experiment.studies.timer_samples import find_bolt
 from hotorder.formats.profdata import overlap
 from hotorder.llvm import tools
-from support import ROOT
+from support import ROOT, can_record, has_bolt
 
 PROJECT = {
     "CMakeLists.txt": """cmake_minimum_required(VERSION 3.22)
@@ -88,6 +89,16 @@ def test_the_guide_takes_a_cmake_project_from_stale_to_refreshed(shop):
     assert "read 4 of 4 files" in result.stderr
     assert "mismatch" not in result.stderr
     assert "hash mismatch" in (shop.folder / "app/stale-warnings").read_text()
+
+
+@pytest.mark.skipif(not (can_record() and has_bolt()), reason="needs perf and BOLT")
+def test_the_guide_takes_timer_samples_to_clang_and_to_bolt(shop):
+    longer = "sed -i s/3000/2000000/ main.cpp"
+    steps = longer, f"PATH={find_bolt(None).parent}:$PATH", *examples("perf.md", "sh")
+    result = followed(shop, *steps, "test $(./app.bolted) = $(release/app)")
+    assert result.stdout.count("samples: ") == 3
+    assert "mismatch" not in result.stderr
+    assert "1 steps " in (shop.folder / "app/release.fdata").read_text()
 
 
 def test_the_example_of_the_api_runs(tmp_path):

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from hotorder.experiment.studies.stale_speed import PROFILES
-from hotorder.report.stale import summarize
+from hotorder.experiment.studies.stale_speed import BASELINES, PROFILES
+from hotorder.report.gains import summarize
 
 
 def runs(library, seconds):
@@ -19,7 +19,7 @@ def runs(library, seconds):
 
 def test_known_gains_are_found_through_drift_and_none_is_made_up():
     both = pd.concat([runs("a", [1, 1, 1.1, 0.85, 0.8, 0.8]), runs("flat", [1] * 6)])
-    table = summarize(both).set_index(["library", "profile"])
+    table = summarize(both, BASELINES).set_index(["library", "profile"])
     refreshed = table.loc["a", "refreshed"]
     assert 14 < refreshed["saved low"] < refreshed["saved"] < refreshed["saved high"] < 16
     assert 70 < refreshed["won back low"] < refreshed["won back high"] < 80
@@ -32,6 +32,6 @@ def test_known_gains_are_found_through_drift_and_none_is_made_up():
 def test_the_median_is_of_the_libraries_whose_fresh_profile_gains():
     shares = {"a": 0.95, "b": 0.85, "c": 0.7}
     libraries = [runs(name, [1, 1, 1, seconds, 0.8, 0.8]) for name, seconds in shares.items()]
-    table = summarize(pd.concat([*libraries, runs("flat", [1] * 6)]))
+    table = summarize(pd.concat([*libraries, runs("flat", [1] * 6)]), BASELINES)
     row = table.set_index(["library", "profile"]).loc["median", "refreshed"]
     assert row["won back"] == pytest.approx(75, abs=3)

@@ -1,5 +1,6 @@
 import sys
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 from snakemake.settings.types import DeploymentMethod
 
@@ -164,6 +165,16 @@ def release_archive(side=None):
         return ARCHIVES / pair["package"] / release["version"] / release["sha256"]
 
     return folder
+
+
+def first_sampled(_):
+    """The sources and the plain builds of the first library of the study of timer samples."""
+    wildcards = SimpleNamespace(pair=SAMPLED[0])
+    return {
+        "new": release_archive("new")(wildcards),
+        "driver": release_driver(wildcards),
+        "builds": str(rules.perf_plain.output.builds).format(pair=SAMPLED[0]),
+    }
 
 
 def compared_sums(wildcards):

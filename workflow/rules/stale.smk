@@ -2,6 +2,7 @@ from hotorder.experiment.studies.releases import conversions_at_hand
 
 TIMED_ROUNDS = 20
 CONVERSIONS = conversions_at_hand(config["newer_llvm"])
+STALE = [name for name, pair in PAIRS.items() if "old" in pair]
 CONVERTED = [name for name, pair in PAIRS.items() if pair.get("previous")]
 STALE_WORK = Path("results/stale/work/{pair}")
 STALE_LOGS = Path("results/stale/logs/{pair}")
@@ -154,7 +155,7 @@ rule release_times:
 
 rule stale_overlap_report:
     input:
-        rows=expand(rules.release_refresh.output.row, pair=PAIRS),
+        rows=expand(rules.release_refresh.output.row, pair=STALE),
     output:
         **table_files("stale_overlap", "Stale profiles"),
         **figure_files("stale_overlap", "Stale profiles"),
@@ -189,7 +190,7 @@ rule stale_conversions_report:
 
 rule stale_cost_report:
     input:
-        rows=expand(rules.release_cost.output.row, pair=PAIRS),
+        rows=expand(rules.release_cost.output.row, pair=STALE),
     output:
         **table_files("stale_cost", "Stale profiles"),
     log:
@@ -208,7 +209,7 @@ rule stale_speed_report:
     input:
         times=expand(
             rules.release_times.output.times,
-            pair=[name for name in PAIRS if "test" in PAIRS[name]],
+            pair=[name for name in STALE if "test" in PAIRS[name]],
         ),
     output:
         **table_files("stale_speed", "Stale profiles"),

@@ -16,6 +16,7 @@ properties:
   learned_model: {$ref: "#/$defs/path"}
   releases: {$ref: "#/$defs/path"}
   newer_llvm: {$ref: "#/$defs/path"}
+  bolt: {$ref: "#/$defs/path"}
   programs: {$ref: "#/$defs/names"}
   heuristics: {$ref: "#/$defs/names"}
   passes: {$ref: "#/$defs/names"}

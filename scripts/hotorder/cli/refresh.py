@@ -28,7 +28,7 @@ def register(command: AddCommand) -> None:
     _add_profile(parser)
     about = "compile_commands.json of the build that was profiled, or its folder (default: --new)"
     parser.add_argument("--old", type=Path, metavar="BUILD", help=about)
-    about = "the same of the build that needs a profile"
+    about = "the same of the build that needs a profile, or for BOLT its binary"
     parser.add_argument("--new", type=Path, required=True, metavar="BUILD", help=about)
     about = "what to write (default: the input's kind if clang reads that, and else ir)"
     parser.add_argument("--kind", choices=KINDS, help=about)
@@ -59,8 +59,12 @@ def register(command: AddCommand) -> None:
 
 
 def _add_profile(parser: ArgumentParser) -> None:
-    about = "a profile of clang, a sample profile, .gcda files, our JSON, or a snapshot"
-    parser.add_argument("profile", type=Path, metavar="PROFILE", help=about)
+    about = "a profile of clang, GCC, AutoFDO or ours, a snapshot, or recordings of perf"
+    parser.add_argument("profile", type=Path, nargs="+", metavar="PROFILE", help=about)
+    about = "a program or library that perf sampled, or its debug file; may be repeated"
+    parser.add_argument(
+        "--binary", type=Path, action="append", default=[], metavar="EXE", help=about
+    )
 
 
 def _add_compiling(parser: ArgumentParser) -> None:
@@ -79,6 +83,7 @@ def snapshot(options: Namespace) -> None:
         options.profile,
         options.build,
         options.output,
+        binary=options.binary,
         partial=options.partial,
         jobs=options.jobs,
         cache=options.cache,
@@ -92,6 +97,7 @@ def refresh(options: Namespace) -> None:
     report = api.refresh(
         *paths,
         kind=options.kind,
+        binary=options.binary,
         method=options.method,
         model=options.model,
         partial=options.partial,
@@ -110,6 +116,8 @@ def refresh(options: Namespace) -> None:
         for name in sorted(readable_names(listed)):
             _print(f"{'':>10}{name}")
     print(f"counts: {report.shares}")
+    if report.sampling:
+        print(f"samples: {report.sampling}")
     named = report.hot_guesses if options.verbose else report.hot_guesses[:MOST_GUESSES]
     for name in readable_names(named):
         _print(f"hot by a guess: {name if options.verbose else without_template_arguments(name)}")

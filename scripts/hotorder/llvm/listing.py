@@ -42,6 +42,11 @@ class Listing(NamedTuple):
     bodies: Sequence[Sequence[ListedInstruction]]
     """Of each block, less the instructions that make no code."""
 
+    def position(self, location: int) -> tuple[int, int]:
+        """Its line's number and its column."""
+        line, column, *_ = self.locations[location]
+        return self.lines[line][1], column
+
     def text(self, location: int | None) -> tuple[str, str, str]:
         """The digests of its line, of the rest of that, and of the calls that inlined it."""
         if location is None:

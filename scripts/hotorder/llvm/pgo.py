@@ -79,7 +79,7 @@ class _UnitReader:
 
     def function(self, handle: Handle, plain: Path) -> Instrumented:
         c, view, function = capi.library(), self._view, self._reader.function(handle)
-        builder = ListingBuilder(function, self._files)
+        builder = ListingBuilder((*function.source, function.file.path), self._files)
         operations = self._operations(function)
         successors, counted = list(function.successors), list(range(len(function)))
         for block, target in _suspensions(operations, function.successors, view):

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 
-from hotorder.core.cfg import NOWHERE, Function, Origin
+from hotorder.core.cfg import NOWHERE, Origin
 from hotorder.llvm.compile_commands import Command
 from hotorder.llvm.listing import (
     Line,
@@ -60,9 +60,9 @@ class SourceFiles:
 class ListingBuilder:
     """Numbers the locations of one function as they are met."""
 
-    def __init__(self, function: Function, files: SourceFiles) -> None:
+    def __init__(self, own: SourceDefinition, files: SourceFiles) -> None:
         self._files, self._locations = files, list[Location]()
-        self._definitions: dict[SourceDefinition, int] = {(*function.source, function.file.path): 0}
+        self._definitions: dict[SourceDefinition, int] = {own: 0}
         self._lines: dict[Line, int] = {}
         self._indexes: dict[Origin, int | None] = {NOWHERE: None}
 

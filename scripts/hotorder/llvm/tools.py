@@ -84,13 +84,13 @@ def library_folder() -> Path:
 
 
 def run(
-    tool: str, *arguments: str | Path, cwd: Path | None = None
+    tool: str, *arguments: str | Path, cwd: Path | None = None, stdin: str = ""
 ) -> subprocess.CompletedProcess[str]:
     """Run one of LLVM's programs. A failure is raised with the first error that it printed."""
     result = subprocess.run(
         [locate(tool), *arguments],
         cwd=cwd,
-        stdin=subprocess.DEVNULL,
+        input=stdin,
         capture_output=True,
         errors="replace",
     )

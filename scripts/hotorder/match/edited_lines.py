@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 
 from hotorder.llvm.instrumented import Instrumented
-from hotorder.llvm.listing import Line, ListedInstruction, Location, SourceDefinition
+from hotorder.llvm.listing import Line, ListedInstruction, Listing, Location, SourceDefinition
 from hotorder.llvm.symbols import plain_symbol
 from hotorder.match.alignment import align_in_order
 from hotorder.match.edited_functions import best_first, grouped, most_similar, name_tokens
@@ -45,9 +45,7 @@ type _Lines = dict[int, _Line]
 class SourceEdits:
     """The edits between the functions of two builds."""
 
-    def __init__(
-        self, old: Iterable[Instrumented], new: Iterable[Instrumented], same_clang: bool
-    ) -> None:
+    def __init__(self, old: Iterable[Listing], new: Iterable[Listing], same_clang: bool) -> None:
         self._same_clang = same_clang
         self._old, self._new = _source_functions(old), _source_functions(new)
         self.renamed = _pair_definitions(self._old, self._new)
@@ -154,9 +152,9 @@ class SourceEdits:
         return {a: (b, new.rests[b]) for a, b in best_first(candidates()).items()}
 
 
-def _source_functions(functions: Iterable[Instrumented]) -> dict[SourceDefinition, _Lines]:
+def _source_functions(listings: Iterable[Listing]) -> dict[SourceDefinition, _Lines]:
     found: dict[SourceDefinition, _Lines] = {}
-    for listing in (function.listing for function in functions):
+    for listing in listings:
         own = [found.setdefault(each, {}) for each in listing.definitions]
         lines = [
             own[definition].get(number) or own[definition].setdefault(number, _Line(text, words))

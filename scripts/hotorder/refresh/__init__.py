@@ -15,11 +15,13 @@ then discards the record. This package writes the records that the new build exp
 5. Keep *guessed* counts, which no old count confirms, from displacing measured ones as the hottest.
 
     driver           runs the steps, and assembles the new profile and the report
+    bolt_driver      does so for BOLT, whose new build is a binary, with `to_bolt`
     checks           inputs and results that are refused
     builds, cache    step 1
     inputs, magic    step 2: from each kind of profile to a `snapshot`, which `snapshot_file` stores
     from_lines       step 2 for GCC's profiles
     from_samples     step 2 for sample profiles
+    from_perf        step 2 for timer samples, once `recordings` has counts on the machine code
     from_module      step 2 for our own
     pairing          step 2, with `match.edited_functions`
     counts           step 2: from a record's counters to block and edge counts

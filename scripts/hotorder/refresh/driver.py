@@ -9,7 +9,6 @@ from pathlib import Path
 
 from hotorder.core.errors import HotorderError
 from hotorder.core.files import protect, replacing
-from hotorder.core.method import Method
 from hotorder.formats import lcov, profdata, sample
 from hotorder.formats.profdata import Profdata
 from hotorder.llvm import tools
@@ -23,7 +22,7 @@ from hotorder.refresh import checks
 from hotorder.refresh.builds import Build, Compiler
 from hotorder.refresh.carry_program import Aligner, CarriedFunctions, carry_program
 from hotorder.refresh.counts import zero_record
-from hotorder.refresh.inputs import second_viewpoint, take_snapshot
+from hotorder.refresh.inputs import Input, second_viewpoint, take_snapshot
 from hotorder.refresh.outputs import as_coverage, as_samples
 from hotorder.refresh.pairing import FunctionPairing
 from hotorder.refresh.predictions import Predictor, predictor_for
@@ -36,25 +35,25 @@ VIEWS = {"frontend": View.FRONTEND, "sample": View.SAMPLE, "lcov": View.SOURCE}
 
 
 def refresh_file(
-    path: Path,
+    given: Input,
     old: Path,
     new: Path,
     output: Path,
     kind: str | None,
-    predictor: Method,
     limits: checks.Tolerances,
     compiler: Compiler,
 ) -> Report:
-    """Refresh the profile at `path`. `output` is written only if all checks pass."""
+    """Refresh a profile. `output` is written only if all checks pass."""
     database = database_in(new)
     toolchain = toolchain_of(read_commands(database))
-    protect(output, [path, database, database_in(old), *(c.source for c in toolchain.commands)])
+    protect(output, [*given.paths, *given.binaries, database, database_in(old)])
+    protect(output, [command.source for command in toolchain.commands])
     compiler.expected += len(toolchain.commands)
     with replacing(output) as draft:
-        snapshot = take_snapshot(path, old, compiler, limits.partial)
+        snapshot = take_snapshot(given, old, compiler, limits.partial)
         protect(output, {function.source for function in snapshot[0].build.functions})
         checks.require_writable(kind := kind or kind_of(snapshot), toolchain.commands)
-        predict = predictor_for(predictor, toolchain.llvm)
+        predict = predictor_for(given.predictor, toolchain.llvm)
         view = VIEWS.get(kind, View.IR)
         stage, report = _first_stage(snapshot[0], view, toolchain, compiler, predict)
         if not limits.partial and stage.build.view is View.IR:
@@ -127,6 +126,7 @@ def refreshed(
         shares(outputs.values()),
         hot_guesses(outputs),
         list(dict.fromkeys([*old.build.failures.values(), *new.failures.values()])),
+        old.sampling,
     )
     return profile._replace(records={key: out.record for key, out in outputs.items()}), report
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from hotorder.core import profile_file
@@ -15,17 +16,25 @@ from hotorder.llvm.pgo import read_unit
 from hotorder.llvm.read import read_module
 from hotorder.llvm.views import View
 from hotorder.llvm.whole_program import build_module
+from hotorder.project.driver import CALLS
 from hotorder.refresh.builds import Build, Compiler
 from hotorder.refresh.counts import edge_record
 from hotorder.refresh.magic import is_module
 from hotorder.refresh.snapshot import Stage
 
 
-def stage_of_module(path: Path, build: Path, compiler: Compiler) -> Stage:
-    """`build` is the bitcode that was profiled, or the compilation database that it came from."""
+def stage_of_module(path: Path, build: Path, compiler: Compiler, per_call: bool) -> Stage:
+    """`build` is the bitcode that was profiled, or the compilation database that it came from.
+
+    With `per_call` a prediction will do, and each function is then called equally often.
+    """
     profiles = profile_file.load(path)
     if is_per_call(profiles):
-        raise HotorderError(f"{path} is a prediction, which does not say how often functions run")
+        if not per_call:
+            raise HotorderError(
+                f"{path} is a prediction, which does not say how often functions run"
+            )
+        profiles = {name: replace(p.scaled(CALLS), scope=Scope.RUN) for name, p in profiles.items()}
     if is_module(build):
         module, folder = build, Path.cwd()
     else:

@@ -12,18 +12,18 @@ from hotorder.llvm.compile_commands import Command, database_in, read_commands
 from hotorder.llvm.demangle import demangled
 from hotorder.llvm.source_text import line_digests, read_lines
 from hotorder.refresh.builds import Compiler
-from hotorder.refresh.inputs import take_snapshot
+from hotorder.refresh.inputs import Input, take_snapshot
 from hotorder.refresh.magic import is_module, is_snapshot
 from hotorder.refresh.outputs import line_counts
 from hotorder.refresh.report import HotLine
 
 
-def hottest_lines(path: Path, build: Path | None, most: int, compiler: Compiler) -> list[HotLine]:
+def hottest_lines(given: Input, build: Path | None, most: int, compiler: Compiler) -> list[HotLine]:
     """A line's text is looked for under the folders of `build`, where it may have moved."""
-    if not (build or is_snapshot(path)):
+    if not (build or is_snapshot(path := given.paths[0])):
         path.stat()
         raise HotorderError(f"{path} is no snapshot, so its lines need the build that it is of")
-    snapshot = take_snapshot(path, build or Path(), compiler)
+    snapshot = take_snapshot(given, build or Path(), compiler)
     is_database = build and not is_module(build)
     commands = read_commands(database_in(build)) if build and is_database else []
     counts, symbols = Counter[tuple[str, int, str]](), dict[object, str]()

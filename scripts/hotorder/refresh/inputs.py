@@ -1,18 +1,24 @@
 """From a profile of any kind, and the build that it was made with, to a snapshot."""
 
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from hotorder.core.errors import HotorderError
+from hotorder.core.method import Method
 from hotorder.formats import gcov, profdata, sample
+from hotorder.formats.perf_script import is_recording
 from hotorder.formats.profdata import Profdata
 from hotorder.llvm import tools
 from hotorder.llvm.compile_commands import database_in, read_commands
 from hotorder.llvm.compilers import Toolchain, toolchain_of
 from hotorder.llvm.views import View, Viewpoint
+from hotorder.predict import DEFAULT_PREDICTOR, PREDICTORS
 from hotorder.refresh import checks, snapshot_file
 from hotorder.refresh.builds import Build, Compiler
 from hotorder.refresh.magic import first_bytes, is_snapshot
+from hotorder.refresh.predictions import predictor_for
 from hotorder.refresh.snapshot import Snapshot, Stage
 
 LEAST_FITTING = 0.9
@@ -20,17 +26,40 @@ LEAST_FITTING = 0.9
 its counters were placed at link time, or with another first stage. It then follows from that."""
 
 
-def take_snapshot(path: Path, build: Path, compiler: Compiler, partial: bool = False) -> Snapshot:
+class Input(NamedTuple):
+    """A profile as the user gives it."""
+
+    paths: Sequence[Path]
+    """Only recordings of perf come as several."""
+    binaries: Sequence[Path] = ()
+    """The programs and libraries that those sampled."""
+    predictor: Method = PREDICTORS[DEFAULT_PREDICTOR]
+    """For the branches of which it says nothing."""
+    per_call: bool = False
+    """Whether it may be a prediction, which has no counts that compare between functions."""
+
+    @property
+    def is_recording(self) -> bool:
+        others = [path for path in self.paths if path.is_dir() or not is_recording(path)]
+        if others and (len(self.paths) > 1 or self.binaries):
+            raise HotorderError(
+                f"{others[0]} is no recording of perf, and only those come several at a time, "
+                "or with --binary"
+            )
+        return not others
+
+
+def take_snapshot(given: Input, build: Path, compiler: Compiler, partial: bool = False) -> Snapshot:
     """`partial` skips the checks that the profile was made with `build`."""
-    if is_snapshot(path):
+    if given.is_recording:
+        return [_of_recordings(given, build, compiler, partial)]
+    if is_snapshot(path := given.paths[0]):
         return snapshot_file.load(path)
     start = gcov.MAGIC if path.is_dir() else first_bytes(path)
-    if start.startswith(b"PERFILE"):
-        raise HotorderError(f"{path} is a recording of perf, which hotorder does not read")
     if start.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{"):
         from hotorder.refresh.from_module import stage_of_module
 
-        return [stage_of_module(path, build, compiler)]
+        return [stage_of_module(path, build, compiler, given.per_call)]
     toolchain = toolchain_of(read_commands(database_in(build)))
     compiler.expected += len(toolchain.commands)
     if start.startswith(gcov.MAGIC):
@@ -52,6 +81,20 @@ def second_viewpoint(first: Profdata, toolchain: Toolchain, compiler: Compiler) 
     with tools.CHOSEN.set(toolchain.llvm):
         profdata.write(first, path)
     return Viewpoint(View.CS, first.options, path)
+
+
+def _of_recordings(given: Input, build: Path, compiler: Compiler, partial: bool) -> Stage:
+    from hotorder.refresh.from_perf import stage_of_program
+    from hotorder.refresh.recordings import sampled_program
+
+    toolchain = toolchain_of(read_commands(database_in(build)))
+    program = sampled_program(given.paths, given.binaries)
+    for binary in program.functions:
+        binary.require_line_tables()
+    compiler.expected += len(toolchain.commands)
+    compiled = compiler.build(toolchain, Viewpoint(View.IR))
+    predictor = predictor_for(given.predictor, toolchain.llvm)
+    return stage_of_program(program, compiled, predictor, partial)
 
 
 def _of_llvm(path: Path, toolchain: Toolchain, compiler: Compiler, partial: bool) -> list[Stage]:

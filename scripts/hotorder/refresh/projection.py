@@ -39,7 +39,10 @@ SAME_ENTRIES = 1e-3
 def project_program(pairing: FunctionPairing, hot: int, predictor: Predictor) -> CarriedFunctions:
     """The counts of each new function that anything is known of. `hot` is the old hot threshold."""
     releases = {build.pipeline.partition(" ")[0] for build in (pairing.old, pairing.new)}
-    edits = SourceEdits(pairing.old_profiles, pairing.new.functions, len(releases) == 1)
+    before, after = (
+        [f.listing for f in fs] for fs in (pairing.old_profiles, pairing.new.functions)
+    )
+    edits = SourceEdits(before, after, len(releases) == 1)
     olds = [
         old._replace(function=edits.applied(old.function, any(old.profile.blocks)))
         for old in sorted(pairing.old_profiles.values(), key=lambda old: -max(old.profile.blocks))

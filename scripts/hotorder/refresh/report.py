@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-KINDS = ("ir", "frontend", "cs", "sample", "lcov")
+KINDS = ("ir", "frontend", "cs", "sample", "bolt", "lcov")
 """Of the profiles that it writes."""
+FEW_SAMPLES = 10
+"""Chance alone changes so many by a third."""
 
 
 class Outcome(StrEnum):
@@ -47,6 +49,23 @@ class Shares(NamedTuple):
         return ", ".join(parts if self.unchecked else parts[:-1])
 
 
+class Sampling(NamedTuple):
+    """What a profile from timer samples rests on."""
+
+    samples: int
+    """All that were recorded, in the kernel and in other programs too."""
+    used: int
+    """Those in the functions that got counts."""
+    sparse: float
+    """The percentage of all executed blocks that are ones with less than `FEW_SAMPLES` samples."""
+
+    def __str__(self) -> str:
+        return (
+            f"{self.used:,} of {self.samples:,} used; {self.sparse:.1f}% of the counts are of "
+            f"blocks with under {FEW_SAMPLES}"
+        )
+
+
 class Report(NamedTuple):
     """The result of one refresh. Functions go by their names in the profile."""
 
@@ -59,6 +78,8 @@ class Report(NamedTuple):
     """The functions with a guessed count that clang will take to be hot, the highest first."""
     failures: Sequence[str]
     """A line for each file that did not compile, with its name and the first error."""
+    sampling: Sampling | None = None
+    """If the counts come from a recording of perf."""
 
     def named(self, outcome: Outcome) -> list[str]:
         return [name for name, its in self.functions if its is outcome]

@@ -20,6 +20,7 @@ from hotorder.llvm.views import View
 from hotorder.refresh.builds import Build
 from hotorder.refresh.counts import ProfiledFunction
 from hotorder.refresh.pairing import FunctionPairing
+from hotorder.refresh.report import Sampling
 
 LARGEST_COUNT = 2**63
 
@@ -29,6 +30,8 @@ class Stage(NamedTuple):
 
     profile: Profdata
     build: Build
+    sampling: Sampling | None = None
+    """If they were inferred from timer samples."""
 
     def pairing(self) -> FunctionPairing:
         """Of the profile with its own build."""
@@ -40,7 +43,7 @@ class Stage(NamedTuple):
 
     def profiles(self) -> Profiles:
         """The same by name. Of the copies of an inline function, the hottest stands for all."""
-        kind = Kind.SAMPLED if self.build.view is View.SAMPLE else Kind.MEASURED
+        kind = Kind.SAMPLED if self.sampling or self.build.view is View.SAMPLE else Kind.MEASURED
         rising = sorted(self.profiled(), key=lambda each: max(each.profile.blocks))
         named = {each.function.key.name: replace(each.profile, kind=kind) for each in rising}
         return dict(sorted(named.items()))
@@ -88,7 +91,15 @@ def _merged_stage(stages: Sequence[Stage], weights: Sequence[float]) -> Stage:
             records[key] = _added(records.get(key), record, weight)
     vtables = sorted({name for stage in stages for name in stage.build.vtables})
     build = stages[0].build._replace(functions=[*functions.values()], vtables=vtables)
-    return Stage(stages[0].profile._replace(records=records), build)
+    return Stage(stages[0].profile._replace(records=records), build, _added_samples(stages))
+
+
+def _added_samples(stages: Sequence[Stage]) -> Sampling | None:
+    if not (parts := [stage.sampling for stage in stages if stage.sampling]):
+        return None
+    used = sum(part.used for part in parts)
+    sparse = sum(part.sparse * part.used for part in parts) / used
+    return Sampling(sum(part.samples for part in parts), used, sparse)
 
 
 def _added(total: Record | None, record: Record, weight: float) -> Record:

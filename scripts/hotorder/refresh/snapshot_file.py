@@ -17,6 +17,7 @@ from hotorder.llvm.listing import Listing
 from hotorder.llvm.symbols import FunctionKey
 from hotorder.llvm.views import View
 from hotorder.refresh.builds import Build
+from hotorder.refresh.report import Sampling
 from hotorder.refresh.snapshot import Snapshot, Stage
 
 FORMAT = "hotorder-snapshot"
@@ -55,7 +56,7 @@ def load(path: Path) -> Snapshot:
 
 
 def _encode(stage: Stage) -> dict[str, Any]:
-    profile, build = stage
+    profile, build, sampling = stage
     records = [
         [
             *key,
@@ -90,7 +91,7 @@ def _encode(stage: Stage) -> dict[str, Any]:
         "vtables": sorted(build.vtables),
         "records": records,
         "functions": functions,
-    }
+    } | ({"sampling": sampling} if sampling else {})
 
 
 def _decode(stage: dict[str, Any]) -> Stage:
@@ -124,7 +125,8 @@ def _decode(stage: dict[str, Any]) -> Stage:
         for each in stage["functions"]
     ]
     build = Build(view, functions, stage["pipeline"], stage["vtables"])
-    return Stage(Profdata(stage["header"], records), build)
+    sampling = Sampling(*stage["sampling"]) if "sampling" in stage else None
+    return Stage(Profdata(stage["header"], records), build, sampling)
 
 
 def _listing(function: dict[str, Any]) -> Listing:
@@ -163,7 +165,7 @@ def _without_folders(stage: Stage) -> Stage:
 
     vtables = [*map(short, stage.build.vtables)]
     build = stage.build._replace(functions=[*map(cut, functions)], vtables=vtables)
-    return Stage(profile.respelt(short), build)
+    return Stage(profile.respelt(short), build, stage.sampling)
 
 
 def _shortened(paths: Iterable[str]) -> dict[str, str]:
