@@ -123,5 +123,5 @@ jsonnet: # C++. Its formatter, with the driver of the `open` suite.
   driver: ../suites/open/jsonnet.cpp
   sources: [core/formatter.cpp, core/lexer.cpp, core/parser.cpp, core/pass.cpp, core/string_utils.cpp]
   cflags: [-Icore, -Iinclude, -std=c++17]
-  train: [1, 600, 4, 2]
-  test: [2, 1500, 4, 4]
+  train: [1, 1500, 4, 2]
+  test: [2, 5000, 4, 4]

@@ -5,6 +5,7 @@ import pytest
 from hotorder.llvm.disassembly import MachineInstruction
 from hotorder.machine.cfg import read_functions
 from hotorder.machine.cost import cost_of
+from hotorder.machine.pointers import address_taken
 from traced import PROGRAM, Traced
 
 THREADED = """APART void work(int n) {
@@ -54,3 +55,12 @@ def test_costs_rise_from_a_move_to_a_division():
     )
     costs = [cost_of(MachineInstruction(0, *line.split(maxsplit=1))) for line in lines]
     assert costs == sorted(set(costs))
+
+
+@pytest.mark.parametrize("flags", [["-O2"], ["-O2", "-fno-pic", "-no-pie"]], ids=" ".join)
+def test_an_address_is_taken_by_a_table_or_by_an_instruction(tmp_path, flags):
+    run = Traced(
+        tmp_path / "app", PROGRAM.replace("work(800", "table[0] = (void *)unused; work(0"), flags
+    )
+    starts = {run.symbols[name].address: name for name in ("odd", "unused", "work", "fail")}
+    assert {starts[address] for address in address_taken(run.binary, starts)} == {"odd", "unused"}

@@ -12,7 +12,6 @@ reachable block runs. L-BFGS finds the choice of the highest posterior probabili
   which the samples say nothing.
 """
 
-import os
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -27,11 +26,13 @@ from hotorder.core.cfg import Graph
 from hotorder.core.profile import Profile
 from hotorder.flow.propagate import Probabilities
 
-PRIOR_SPREAD = float(os.environ.get("PS", 3))
+PRIOR_SPREAD = 4
 """Of an edge's log odds. Most real branches go almost always one way, so it is wide."""
+KNEE = 1.5
+"""From so many standard deviations on, a loss grows linearly."""
 LEAK = 1e-10
 """The flow that each edge loses, so that a loop without an exit has a finite count."""
-MOST_STEPS = int(os.environ.get("MS", 300))
+MOST_STEPS = 500
 UNSEEN = 0.1
 """The samples that the first guess gives to code which has none."""
 _TINY = 1e-100
@@ -65,9 +66,14 @@ def most_likely(
     priors: Sequence[Probabilities],
     measurements: Sequence[Measurement],
     balances: Sequence[Balance] = (),
+    inlined: Mapping[int, BlockSum] = {},
 ) -> list[Profile]:
-    """All sums must be of blocks that can be reached."""
-    chains = _Chains(graphs)
+    """All sums must be of blocks that can be reached.
+
+    A graph whose number is in `inlined` is entered exactly as often as those blocks run, which
+    belong to graphs before it.
+    """
+    chains = _Chains(graphs, inlined)
     prior = np.log([p for shares in priors for each in shares for p in each])
     measured = chains.matrix([each.terms for each in measurements])
     samples, spread = np.array([each[1:] for each in measurements]).reshape(-1, 2).T
@@ -93,15 +99,13 @@ def most_likely(
     start = chains.first_guess(prior, measured, samples)
     options = {"maxiter": MOST_STEPS, "ftol": 1e-6}
     best = minimize(loss, start, jac=True, method="L-BFGS-B", options=options)
-    if os.environ.get("V"):
-        print(best.nit, best.nfev, best.fun, best.message, len(start))
     return chains.profiles(chains.flow(best.x))
 
 
 def _huber(errors: Vector, precision: Vector) -> tuple[float, Vector]:
     """The sum of the losses, and the derivative of each."""
-    roots = np.sqrt(1 + precision * errors**2)
-    return float((roots - 1).sum()), precision * errors / roots
+    roots = np.sqrt(1 + precision * (errors / KNEE) ** 2)
+    return KNEE**2 * float((roots - 1).sum()), precision * errors / roots
 
 
 class _Flow(NamedTuple):
@@ -114,12 +118,16 @@ class _Flow(NamedTuple):
 class _Chains:
     """All graphs as one. Its unknowns are each edge's log odds, then each graph's log entries."""
 
-    def __init__(self, graphs: Sequence[Graph]) -> None:
+    def __init__(self, graphs: Sequence[Graph], inlined: Mapping[int, BlockSum]) -> None:
         self._graphs = graphs
         *self._firsts, self._size = np.cumsum([0, *map(len, graphs)]).tolist()
         placed = zip(graphs, self._firsts, strict=True)
         edges = [(first + u, first + v) for graph, first in placed for u, v in graph.edges]
         self._sources, self._targets = np.array(edges, dtype=int).reshape(-1, 2).T
+        self._is_free = np.array([number not in inlined for number in range(len(graphs))])
+        calls = {self._firsts[number]: blocks for number, blocks in inlined.items()}
+        entered = self.matrix([calls.get(block, {}) for block in range(self._size)])
+        self._fixed = csc_array(eye_array(self._size) - entered)
 
     def matrix(self, sums: Sequence[BlockSum]) -> csr_array:
         rows = np.repeat(np.arange(len(sums)), [len(each) for each in sums]).astype(int)
@@ -130,11 +138,11 @@ class _Chains:
     def flow(self, unknowns: Vector) -> _Flow:
         """Solve `counts = entries + probabilities * counts`."""
         odds, entries = np.split(np.exp(unknowns.clip(-100, 100)), [len(self._sources)])
-        probabilities = odds / self._by_source(odds)
+        probabilities, entries = odds / self._by_source(odds), entries * self._is_free
         shape, places = (self._size, self._size), (self._targets, self._sources)
         moves = csc_array((probabilities * (1 - LEAK), places), shape=shape)
         # Without pivoting, even the smallest count has few rounding errors.
-        factors = splu(eye_array(self._size, format="csc") - moves, "NATURAL", 0, 1, 1)
+        factors = splu(self._fixed - moves, "NATURAL", 0, 1, 1)
         entering = np.bincount(self._firsts, entries, self._size)
         return _Flow(probabilities, entries, factors.solve(entering).clip(0), factors)
 

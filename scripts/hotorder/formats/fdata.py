@@ -16,13 +16,13 @@ type CodePoint = tuple[Symbol, int] | None
 """A function and an address in it."""
 
 
-class Transfer(NamedTuple):
+class BranchCount(NamedTuple):
     source: CodePoint
     target: CodePoint
     times: int
 
 
-def write(transfers: Iterable[Transfer], path: Path) -> None:
+def write(transfers: Iterable[BranchCount], path: Path) -> None:
     lines = (f"{_spelt(a)} {_spelt(b)} 0 {times}\n" for a, b, times in transfers if times > 0)
     path.write_bytes(os.fsencode("".join(lines)))
 

@@ -29,7 +29,7 @@ class BinarySamples:
     """From call chains: by where the sampled function was to return to, and where it was."""
 
 
-class Recording(NamedTuple):
+class PerfSamples(NamedTuple):
     samples: Mapping[Binary, BinarySamples]
     total: int
     """The samples in all files, and in the kernel."""
@@ -37,7 +37,7 @@ class Recording(NamedTuple):
     """The mean nanoseconds or cycles from one sample to the next."""
 
 
-def read(paths: Sequence[Path], binaries: Sequence[Binary]) -> Recording:
+def read(paths: Sequence[Path], binaries: Sequence[Binary]) -> PerfSamples:
     scripts = [read_script(path) for path in paths]
     total = sum(sample.times for script in scripts for sample in script.samples)
     mean = sum(s.times * s.period for script in scripts for s in script.samples) / total
@@ -52,7 +52,7 @@ def read(paths: Sequence[Path], binaries: Sequence[Binary]) -> Recording:
                     found[binary].at[address] += times * period / mean
                     for back in filter(None, map(addresses.get, callers)):
                         found[binary].returns[back, address] += times * period / mean
-    return Recording(found, total, mean)
+    return PerfSamples(found, total, mean)
 
 
 def _sampled_files(path: Path, script: Script, binaries: Sequence[Binary]) -> dict[str, Binary]:

@@ -11,13 +11,11 @@ An instruction's inline stack leads to its copy, and the rest of the stack to a 
 that. The machine blocks with code from a position together run as often as the IR blocks with it.
 """
 
-import os
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache, partial
-from statistics import median_low
+from functools import cache
 from typing import NamedTuple
 
 from hotorder.core.cfg import Edge
@@ -31,8 +29,8 @@ from hotorder.match.paths import common_suffix
 
 WEIGHTS = {
     "call": 4,
-    "br": float(os.environ.get("WB", 2)),
-    "value": float(os.environ.get("WV", 0.5)),
+    "br": 2,
+    "value": 1,
 }
 """How far the position of each kind of instruction is trusted. A value is often moved."""
 MOST_WEIGHT = 8
@@ -130,7 +128,6 @@ def copies_in(machine: MachineFunction, listing: Listing, index: FunctionIndex) 
 
     if not inlined(None, 0):
         return []
-    factors = cache(partial(_unroll_factor, machine, listing))
     holders = defaultdict[tuple[InlineCopy, _Body, Position], set[int]](set)
     for block in sorted(machine.reached):
         steps = zip(machine.bodies[block], listing.bodies[block], strict=True)
@@ -142,7 +139,7 @@ def copies_in(machine: MachineFunction, listing: Listing, index: FunctionIndex) 
                     if kind != "value":
                         copy.calls[instruction.address] = frozenset(body.blocks[where])
     for (copy, body, where), blocks in holders.items():
-        terms = dict[int | Edge, int]((block, factors(block)) for block in blocks)
+        terms = dict[int | Edge, int].fromkeys(blocks, 1)
         if where in body.switches:  # it may have become a chain of comparisons
             terms |= {
                 (u, v): -1 for u in blocks for v in machine.successors[u] if v in blocks and v > u
@@ -150,15 +147,6 @@ def copies_in(machine: MachineFunction, listing: Listing, index: FunctionIndex) 
         same = SameCode(frozenset(body.blocks[where]), frozenset(terms.items()))
         copy.same[same] = min(copy.same[same] + WEIGHTS[where[2]], MOST_WEIGHT)
     return copies
-
-
-def _unroll_factor(machine: MachineFunction, listing: Listing, block: int) -> int:
-    """How many trips of its source a loop of one block makes at once, by how its code repeats."""
-    if block not in machine.successors[block] or os.environ.get("NU"):
-        return 1
-    steps = zip(machine.bodies[block], listing.bodies[block], strict=True)
-    repeats = Counter((each.mnemonic, "(" in each.operands, at) for each, (_, _, at) in steps)
-    return median_low(repeats[key] for key in repeats.elements())
 
 
 def _body_of(function: Instrumented) -> _Body:

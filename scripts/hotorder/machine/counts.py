@@ -11,9 +11,10 @@ from hotorder.llvm.elf import Binary
 from hotorder.machine import prior
 from hotorder.machine.cfg import MachineCall, MachineFunction, read_functions
 from hotorder.machine.cost import BlockTime, block_time
+from hotorder.machine.pointers import address_taken
 
-CALLS_SPREAD, UNSEEN_CALLS_SPREAD = 0.15, 0.3
-"""Of a function's entries against the calls to it. It may have more, as through a pointer."""
+CALLS_SPREAD, POINTER_SPREAD = 0.15, 5
+"""Of a function's entries against the calls to it, and of more entries if its address is taken."""
 CHAIN_SPREAD = 0.5
 """Of the calls from one site against its share of the callee's samples. Calls differ in length."""
 LONGEST_CALL = 15
@@ -33,7 +34,9 @@ def sampled_functions(binary: Binary, samples: BinarySamples) -> list[MachineFun
     return list(read_functions(binary, {s for at in samples.at if (s := binary.function_at(at))}))
 
 
-def infer(functions: Sequence[MachineFunction], samples: BinarySamples) -> list[SampledFunction]:
+def infer(
+    binary: Binary, functions: Sequence[MachineFunction], samples: BinarySamples
+) -> list[SampledFunction]:
     times = [[block_time(f, block, samples.at) for block in range(len(f))] for f in functions]
     measurements = [
         Measurement({(number, block): time.cost}, time.samples, time.spread)
@@ -42,7 +45,7 @@ def infer(functions: Sequence[MachineFunction], samples: BinarySamples) -> list[
         if function.bodies[block] and block in function.reached
     ]
     shares = _call_shares(functions, samples)
-    balances = [*_entries_as_called(functions), *_calls_as_chained(shares)]
+    balances = [*_entries_as_called(binary, functions), *_calls_as_chained(shares)]
     priors = [prior.probabilities(function) for function in functions]
     profiles = most_likely(functions, priors, measurements, balances)
     targets = [defaultdict[int, dict[MachineFunction, float]](dict) for _ in functions]
@@ -52,14 +55,16 @@ def infer(functions: Sequence[MachineFunction], samples: BinarySamples) -> list[
     return [*map(SampledFunction, functions, profiles, times, targets, strict=True)]
 
 
-def _entries_as_called(functions: Sequence[MachineFunction]) -> Iterator[Balance]:
+def _entries_as_called(binary: Binary, functions: Sequence[MachineFunction]) -> Iterator[Balance]:
     calls = defaultdict[int | None, Counter[tuple[int, int]]](Counter)
     for number, function in enumerate(functions):
         for call in function.calls:
             calls[call.target][number, call.block] += 1
+    taken = address_taken(binary, [function.symbol.address for function in functions])
     for number, function in enumerate(functions):
         if made := calls[function.symbol.address]:
-            yield Balance(made, {(number, 0): 1}, CALLS_SPREAD, UNSEEN_CALLS_SPREAD)
+            excess = POINTER_SPREAD if function.symbol.address in taken else CALLS_SPREAD
+            yield Balance(made, {(number, 0): 1}, CALLS_SPREAD, excess)
 
 
 type _CallShares = Mapping[tuple[int, MachineCall, int], float]

@@ -1,6 +1,7 @@
 """The driver of `refresh --kind bolt`, whose new build is a binary."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from hotorder.core.errors import HotorderError
@@ -14,6 +15,10 @@ from hotorder.refresh.magic import is_snapshot
 from hotorder.refresh.recordings import sampled_program
 from hotorder.refresh.report import Outcome, Report, Sampling, Shares
 from hotorder.refresh.to_bolt import MachineProfiles, machine_counts, transfers
+
+SPLIT_BELOW = 0.02
+"""BOLT moves a block out of the way only if its count is 0. So that is written for an edge whose
+inferred count is so low that a typical block would not draw one sample in ten such recordings."""
 
 
 def refresh_for_bolt(
@@ -64,5 +69,8 @@ def _as_sampled(
 ) -> tuple[MachineProfiles, Sampling | None]:
     program = sampled_program(recordings, [binary])
     (functions,) = program.functions.values()
-    profiles = {each.function: each.profile.scaled(program.period) for each in functions}
+    profiles = {}
+    for function, profile, _, _ in functions:
+        edges = {edge: count * (count >= SPLIT_BELOW) for edge, count in profile.edges.items()}
+        profiles[function] = replace(profile, edges=edges).scaled(program.period)
     return profiles, program.sampling(functions)

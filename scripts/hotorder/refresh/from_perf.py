@@ -16,7 +16,7 @@ from typing import NamedTuple
 from hotorder.core.cfg import Edge, reachable
 from hotorder.core.errors import HotorderError
 from hotorder.core.profile import Profile, total
-from hotorder.flow.likelihood import Balance, Measurement, most_likely
+from hotorder.flow.likelihood import BlockSum, Measurement, most_likely
 from hotorder.flow.propagate import Probabilities
 from hotorder.formats.profdata import Profdata, Record
 from hotorder.llvm.demangle import readable
@@ -38,11 +38,10 @@ from hotorder.refresh.recordings import SampledProgram
 from hotorder.refresh.records import with_record
 from hotorder.refresh.snapshot import Stage
 
-POSITION_SPREAD = float(os.environ.get("POS", 0.5))
+POSITION_SPREAD = 0.35
 """Of a count that is carried by a source position of weight 1, as in `Measurement.spread`."""
-ENTRY_SPREAD, CALL_SPREAD = 0.1, 0.1
-"""Of a machine function's entries, and of an inlined copy's against the call that it replaced."""
-DOUBT = float(os.environ.get("DOUBT", 0.1))
+ENTRY_SPREAD = 0.1
+DOUBT = 0.2
 """The weight of an even guess beside the predictor's, which takes some edges never to run."""
 
 type _Targets = Mapping[int, Mapping[str, float]]
@@ -81,7 +80,7 @@ def stage_of_program(
     prior = cache(lambda function: _probabilities(function, predict))
     graphs = [each.copy.function for each in placed]
     measurements = [m for number, each in enumerate(placed) for m in _measurements(number, each)]
-    profiles = most_likely(graphs, [*map(prior, graphs)], measurements, [*_balances(placed)])
+    profiles = most_likely(graphs, [*map(prior, graphs)], measurements, inlined=_inlined(placed))
 
     targets, records = _call_targets(placed, roots), dict[FunctionKey, Record]()
     for own, numbers in grouped(range(len(graphs)), graphs.__getitem__).items():
@@ -146,12 +145,13 @@ def _measurements(number: int, placed: _Placed) -> Iterator[Measurement]:
         yield Measurement({(number, 0): drawn / profile.blocks[0]}, drawn, ENTRY_SPREAD)
 
 
-def _balances(placed: Sequence[_Placed]) -> Iterator[Balance]:
+def _inlined(placed: Sequence[_Placed]) -> dict[int, BlockSum]:
     numbers = {each.copy: number for number, each in enumerate(placed)}
-    for copy, number in numbers.items():
-        if copy.caller and copy.call_blocks:
-            calls = {(numbers[copy.caller], block): 1 for block in copy.call_blocks}
-            yield Balance(calls, {(number, 0): 1}, CALL_SPREAD, CALL_SPREAD)
+    return {
+        number: {(numbers[copy.caller], block): 1 for block in copy.call_blocks}
+        for copy, number in numbers.items()
+        if copy.caller and copy.call_blocks
+    }
 
 
 def _call_targets(

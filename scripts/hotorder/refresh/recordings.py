@@ -19,7 +19,7 @@ class SampledProgram(NamedTuple):
     functions: Mapping[Binary, Sequence[SampledFunction]]
     total: int
     period: float
-    """Both are as in `perf.Recording`."""
+    """Both are as in `perf.PerfSamples`."""
 
     def sampling(self, used: Sequence[SampledFunction]) -> Sampling:
         """What to report if these functions went into a profile."""
@@ -53,7 +53,7 @@ def sampled_program(paths: Sequence[Path], binaries: Sequence[Path]) -> SampledP
                 f"{binary.path} is not the file that was sampled: its instructions lie elsewhere"
             )
         if functions:
-            inferred[binary] = infer(functions, samples)
+            inferred[binary] = infer(binary, functions, samples)
     if not inferred:
         raise HotorderError(f"no sample is in a function of {binaries[0]}")
     return SampledProgram(inferred, recording.total, recording.period)

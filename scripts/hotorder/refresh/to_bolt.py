@@ -5,14 +5,13 @@ the share of its function's counts that its call has, the source positions of `m
 soft constraints of those, and `flow.fit` finds the flow that misses them least.
 """
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from hotorder.core.profile import Profile
 from hotorder.flow.constraints import SoftConstraint, branch_ratio
 from hotorder.flow.fit import fit
-from hotorder.formats.fdata import Transfer
+from hotorder.formats.fdata import BranchCount
 from hotorder.llvm.elf import Binary
 from hotorder.llvm.instrumented import Instrumented
 from hotorder.llvm.listing import Listing
@@ -24,7 +23,7 @@ from hotorder.machine.listing import listings
 from hotorder.match.edited_lines import SourceEdits
 from hotorder.refresh.counts import ProfiledFunction
 
-PRIOR_WEIGHT = float(os.environ.get("PW", 0.01))
+PRIOR_WEIGHT = 0.01
 """Of the predicted probabilities, beside those of `machine.copies`."""
 ENTRY_WEIGHT = 1
 ROUNDS = 5
@@ -101,7 +100,7 @@ def _prior_constraints(function: MachineFunction) -> Iterator[SoftConstraint]:
             yield from branch_ratio(function, block, shares, PRIOR_WEIGHT)
 
 
-def transfers(binary: Binary, profiles: MachineProfiles) -> Iterator[Transfer]:
+def transfers(binary: Binary, profiles: MachineProfiles) -> Iterator[BranchCount]:
     """Each edge and direct call, and the entries of each function that no call accounts for."""
     called = Counter[int]()
     for function, profile in profiles.items():
@@ -109,11 +108,11 @@ def transfers(binary: Binary, profiles: MachineProfiles) -> Iterator[Transfer]:
         for (u, v), count in profile.edges.items():
             if bodies[u] and bodies[v]:
                 source, target = bodies[u][-1].address, bodies[v][0].address
-                yield Transfer((own, source), (own, target), round(count))
+                yield BranchCount((own, source), (own, target), round(count))
         for block, address, start in function.calls:
             if start and (callee := binary.function_at(start)) and callee.address == start:
                 called[start] += round(profile.blocks[block])
-                yield Transfer((own, address), (callee, start), round(profile.blocks[block]))
+                yield BranchCount((own, address), (callee, start), round(profile.blocks[block]))
     for function, profile in profiles.items():
         own = function.symbol
-        yield Transfer(None, (own, own.address), round(profile.blocks[0]) - called[own.address])
+        yield BranchCount(None, (own, own.address), round(profile.blocks[0]) - called[own.address])
