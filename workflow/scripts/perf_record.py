@@ -6,5 +6,5 @@ with job(snakemake) as (inputs, outputs):
     program = release(snakemake.params.pair, inputs["new"], inputs["driver"])
     plain, arguments = inputs["builds"], snakemake.params.pair["train"]
     record(program, plain / "none", arguments, outputs["clang"])
-    record(program, plain / "BOLT, none", arguments, outputs["bolt"])
+    record(program, plain / "none-for-BOLT", arguments, outputs["bolt"])
     record(program, plain / "none", arguments, outputs["dense"], DENSE_FREQUENCY)

@@ -27,11 +27,7 @@ from hotorder.machine.listing import unsuffixed
 from hotorder.match.edited_functions import grouped
 from hotorder.match.paths import common_suffix
 
-WEIGHTS = {
-    "call": 4,
-    "br": 2,
-    "value": 1,
-}
+WEIGHTS = {"call": 4, "br": 2, "value": 1}
 """How far the position of each kind of instruction is trusted. A value is often moved."""
 MOST_WEIGHT = 8
 

@@ -41,6 +41,7 @@ from hotorder.refresh.snapshot import Stage
 POSITION_SPREAD = 0.35
 """Of a count that is carried by a source position of weight 1, as in `Measurement.spread`."""
 ENTRY_SPREAD = 0.1
+"""Of a machine function's entries, which are also those of its root."""
 DOUBT = 0.2
 """The weight of an even guess beside the predictor's, which takes some edges never to run."""
 

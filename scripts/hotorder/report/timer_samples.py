@@ -16,7 +16,7 @@ SPEED_NOTE = (
 )
 ACCURACY_NOTE = (
     "The overlap with clang's instrumentation, in percent, by `llvm-profdata overlap`. `samples` "
-    "were drawn from one recording, and `used` of them are in the program's own functions. "
+    "were drawn from those in the program, and `used` of them are in functions of its build. "
     "`sparse` is the percentage of the counts that is of blocks with few samples."
 )
 READING_NOTE = "CPU seconds to print a recording, and to read it as far as counts by address."

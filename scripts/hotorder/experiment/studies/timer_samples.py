@@ -37,7 +37,7 @@ BASELINES = {
     ),
     **dict.fromkeys(
         ("BOLT, instrumentation", "BOLT, perf2bolt -nl", "BOLT, hotorder", "BOLT, clang's profile"),
-        ("BOLT, none", "BOLT, instrumentation"),
+        ("none-for-BOLT", "BOLT, instrumentation"),
     ),
 }
 """As `stale_speed.BASELINES`."""
@@ -52,10 +52,13 @@ def find_bolt(chosen: str | None) -> Path:
 
 
 def build_sampled(program: Application, builds: Path) -> None:
-    """The two plain builds, which are recorded and are the baselines of the times."""
+    """The two plain builds, which are recorded and are the baselines of the times.
+
+    perf2bolt finds no binary whose name has a space.
+    """
     builds.mkdir()
     program.build(builds / "none", "-g")
-    program.build(builds / "BOLT, none", "-g", *FOR_BOLT)
+    program.build(builds / "none-for-BOLT", "-g", *FOR_BOLT)
 
 
 def record(
@@ -141,13 +144,13 @@ def build_with_bolt(
 def accuracy(
     program: Application, plain: Path, recording: Path, fresh: Path, model: Path
 ) -> Iterator[dict[str, float]]:
-    """The overlap with the `fresh` profile, from each of the `SIZES` of the recording's samples."""
+    """The overlap with the `fresh` profile, from each of the `SIZES` of the samples in `plain`."""
     script = ["perf", "script", "--force", "--input", str(recording), "--show-mmap-events"]
     lines = subprocess.run(
         script, capture_output=True, errors="replace", check=True
     ).stdout.splitlines()
     events = [line for line in lines if "PERF_RECORD_" in line]
-    samples = [line for line in lines if "PERF_RECORD_" not in line]
+    samples = [line for line in lines if line.endswith(f"/{plain.name})")]
     with tempfile.TemporaryDirectory() as name:
         part, output, cache = (Path(name, each) for each in ("part", "output", "cache"))
         database = program.database(Path(name))
