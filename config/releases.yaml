@@ -125,3 +125,23 @@ jsonnet: # C++. Its formatter, with the driver of the `open` suite.
   cflags: [-Icore, -Iinclude, -std=c++17]
   train: [1, 1500, 4, 2]
   test: [2, 5000, 4, 4]
+
+pugixml: # C++
+  held_out: true
+  package: pugixml
+  new: {release: "1.16", version: "0.8.0", sha256: 0f05bee514c59f76892f12c5dfc8270a09909f1d7730218540ce3aca3188ae92}
+  driver: pugixml.cpp
+  sources: [src/third_party/pugixml/src/pugixml.cpp]
+  cflags: [-Isrc/third_party/pugixml/src, -std=c++17]
+  train: [1, 1000, 10]
+  test: [2, 2000, 25]
+
+ada: # C++
+  held_out: true
+  package: ada-url
+  new: {release: "4.1.1", version: "4.1.2", sha256: 3e484e39ea286f42f0fb36bec21e44b877da43299eae79f9efd2c320de502952}
+  driver: ada.cpp
+  sources: [ada_url/ada.cpp]
+  cflags: [-Iada_url, -std=c++20]
+  train: [1, 2000, 20]
+  test: [2, 5000, 50]

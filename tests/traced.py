@@ -70,12 +70,14 @@ LOADED_AT = 0x55D0C0A00000
 
 
 class Traced(Build):
-    def __init__(self, folder, text=PROGRAM, flags=("-O2", "-g"), linking=()):
-        super().__init__(folder, {"a.c": text}, flags)
+    def __init__(self, folder, text=PROGRAM, flags=("-O2", "-g"), name="a.c"):
+        super().__init__(folder, {name: text}, flags)
         (folder / "tracer.c").write_text(TRACER)
         tools.run("clang", "-O2", "-c", "tracer.c", cwd=folder)
         self.path = folder / "app"
-        self.clang("tracer.o", "-Wl,--build-id", *linking, "-o", self.path)
+        self.clang(
+            "tracer.o", "-Wl,--build-id", f"-Wl,-rpath,{tools.library_folder()}", "-o", self.path
+        )
         subprocess.run(self.path, cwd=folder, check=True)
         (self.binary,) = read_binaries([self.path])
         self.base = self.binary.segments[0].address

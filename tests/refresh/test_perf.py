@@ -101,6 +101,17 @@ def test_call_chains_give_the_targets_of_an_indirect_call(app, tmp_path):
         )
 
 
+def test_no_flow_goes_to_a_landing_pad(tmp_path):
+    text = """struct Guard { ~Guard() { sink = 5; } };
+    APART void step(int i) { if (never) throw i; sink += i; }
+    int main() { for (int i = 0; i < 900; i++) { Guard guard; step(i); step(-i); } }"""
+    app = Traced(tmp_path / "app", text, name="a.cpp")
+    output, _ = refreshed(app, app.recording(), tmp_path)
+    ours, truth = (records(path)["main"].counters for path in (output, app.train()))
+    assert 0 < sum(not count for count in truth) < len(truth)
+    assert sum(n for n, true in zip(ours, truth, strict=True) if not true) < max(ours) / 1e6
+
+
 def test_a_snapshot_of_samples_serves_an_edited_build_and_says_what_it_rests_on(
     app, tmp_path, capsys
 ):

@@ -6,18 +6,19 @@ tell which. Saved text seldom has those, and then its offsets from symbols do.
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from hotorder.core.errors import HotorderError
-from hotorder.formats.perf_script import MemoryMap, SampledAddress, Script, read_script
+from hotorder.formats.perf_script import Hit, MemoryMap, Script, Series, read_script
 from hotorder.llvm.elf import Binary
 
 PAGE = 4096
 
-type _Addresses = dict[SampledAddress, int]
+type _Shifted = Iterator[tuple[Series, int]]
+"""Samples, each with what to add to their addresses to get those of the file."""
 
 
 @dataclass
@@ -27,6 +28,12 @@ class BinarySamples:
     at: dict[int, float] = field(default_factory=lambda: defaultdict(float))
     returns: dict[tuple[int, int], float] = field(default_factory=lambda: defaultdict(float))
     """From call chains: by where the sampled function was to return to, and where it was."""
+
+    def add(self, hits: Sequence[Hit], shift: int, weight: float) -> None:
+        for address, _, back, times in hits:
+            self.at[address + shift] += times * weight
+            if back:
+                self.returns[back + shift, address + shift] += times * weight
 
 
 class PerfSamples(NamedTuple):
@@ -39,27 +46,23 @@ class PerfSamples(NamedTuple):
 
 def read(paths: Sequence[Path], binaries: Sequence[Binary]) -> PerfSamples:
     scripts = [read_script(path) for path in paths]
-    total = sum(sample.times for script in scripts for sample in script.samples)
-    mean = sum(s.times * s.period for script in scripts for s in script.samples) / total
+    sizes = [(series.size, series.period) for script in scripts for series in script.series]
+    total = sum(size for size, _ in sizes)
+    mean = sum(size * period for size, period in sizes) / total
     found = {binary: BinarySamples() for binary in binaries}
     for path, script in zip(paths, scripts, strict=True):
         for file, binary in _sampled_files(path, script, binaries).items():
-            own = {each for sample in script.samples for each in sample.chain if each.file == file}
-            maps = script.maps.get(file)
-            addresses = _by_maps(own, maps, binary) if maps else _by_symbols(own, binary)
-            for times, period, (sampled, *callers) in script.samples:
-                if address := addresses.get(sampled):
-                    found[binary].at[address] += times * period / mean
-                    for back in filter(None, map(addresses.get, callers)):
-                        found[binary].returns[back, address] += times * period / mean
+            own, maps = [s for s in script.series if s.file == file], script.maps.get(file)
+            for series, shift in _by_maps(own, maps, binary) if maps else _by_symbols(own, binary):
+                found[binary].add(series.hits, shift, series.period / mean)
     return PerfSamples(found, total, mean)
 
 
 def _sampled_files(path: Path, script: Script, binaries: Sequence[Binary]) -> dict[str, Binary]:
     """Which of the files in a recording is which binary: by build id, and failing that by name."""
     hits, ids, found = Counter[str](), script.build_ids, dict[str, Binary]()
-    for sample in script.samples:
-        hits[sample.chain[0].file] += sample.times
+    for series in script.series:
+        hits[series.file] += series.size
     for binary in binaries:
         names = binary.path.name, binary.path.resolve().name
         namesakes = [file for file in hits if os.path.basename(file) in names]
@@ -77,31 +80,39 @@ def _sampled_files(path: Path, script: Script, binaries: Sequence[Binary]) -> di
     return found
 
 
-def _by_maps(
-    sampled: Collection[SampledAddress], maps: Sequence[MemoryMap], binary: Binary
-) -> _Addresses:
+def _by_maps(sampled: Sequence[Series], maps: Sequence[MemoryMap], binary: Binary) -> _Shifted:
     """A process that was forked has no maps of its own, and its parent's addresses."""
     by_pid = defaultdict(list)
     for each in maps:
         by_pid[each.pid].append(each)
 
-    def offset(at: SampledAddress) -> int | None:
-        holding = (each for each in by_pid.get(at.pid, maps) if at.address in each.addresses)
-        return next((at.address - each.addresses.start + each.offset for each in holding), None)
+    def map_of(pid: int, address: int) -> MemoryMap | None:
+        return next((each for each in by_pid.get(pid, maps) if address in each.addresses), None)
 
-    offsets = {at: offset(at) for at in sampled}
-    unmapped = (at.address for at in sampled if offsets[at] is None)
     # In call chains, some releases of perf print the offset in the file and not the address.
-    if any(binary.function_at(binary.address_of(address)) for address in unmapped):
-        offsets = {at: at.address for at in sampled}
-    return {at: binary.address_of(each) for at, each in offsets.items() if each is not None}
+    lowest = ((series.pid, min(series.hits)[0]) for series in sampled)
+    if any(not map_of(pid, at) and binary.address_of(at) for pid, at in lowest):
+        by_pid, maps = defaultdict(list), [MemoryMap(0, range(binary.path.stat().st_size), 0)]
+    for series in sampled:
+        hits = series.hits
+        while hits:  # a process that runs the program again has it at another address
+            first = hits[0][0]
+            found = map_of(series.pid, first)
+            within = found.addresses if found else range(first, first + 1)
+            if found and (address := binary.address_of(first - within.start + found.offset)):
+                yield series._replace(hits=[h for h in hits if h[0] in within]), address - first
+            hits = [hit for hit in hits if hit[0] not in within]
 
 
-def _by_symbols(sampled: Collection[SampledAddress], binary: Binary) -> _Addresses:
+def _by_symbols(sampled: Sequence[Series], binary: Binary) -> _Shifted:
     """Names may be demangled, and need not be unique. So each process gets the load address that
     puts most of its symbols at the start of a function, and best of a function of that name."""
     starts = {
-        (at.pid, at.address - at.offset, at.symbol) for at in sampled if at.offset is not None
+        (series.pid, address - int(offset, 16), name)
+        for series in sampled
+        for address, symbol, _, _ in series.hits
+        for name, _, offset in [symbol.rpartition("+0x")]
+        if name
     }
     if not starts:
         raise HotorderError(
@@ -111,8 +122,8 @@ def _by_symbols(sampled: Collection[SampledAddress], binary: Binary) -> _Address
     by_place_in_page, votes = defaultdict(list), defaultdict[int, Counter[int]](Counter)
     for function in binary.functions:
         by_place_in_page[function.address % PAGE].append(function)
-    for pid, start, symbol in starts:
+    for pid, start, name in starts:
         for function in by_place_in_page[start % PAGE]:
-            votes[pid][start - function.address] += 1 + (function.name == symbol)
-    loaded = {pid: max(sorted(each), key=each.__getitem__) for pid, each in votes.items()}
-    return {at: at.address - loaded[at.pid] for at in sampled if at.pid in loaded}
+            votes[pid][function.address - start] += 1 + (function.name == name)
+    shifts = {pid: max(sorted(each), key=each.__getitem__) for pid, each in votes.items()}
+    return ((series, shifts[series.pid]) for series in sampled if series.pid in shifts)

@@ -11,6 +11,7 @@ import shutil
 import subprocess
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,31 +19,35 @@ from hotorder.core.errors import HotorderError
 
 MAGIC = b"PERFILE"
 _OPTIONS = "--fields=pid,period,event,ip,dso", "--show-mmap-events", "--max-stack=2", "--no-inline"
-"""With no time and no symbol, perf is faster and most lines repeat."""
+"""With no time and no symbol, perf is faster."""
 _EVENT = r"[a-z][\w:/=,.-]*"
 _TIME = re.compile(r" (?:\[\d+\] +)?\d+\.\d{6,9}:")
-_NEXT_RECORD = re.compile(r"\n(?=[^\t\n])")
-_HEAD = re.compile(rf"(-?\d+)(?:/\d+)? +(?:(\d+) +)?({_EVENT}):(?=\s)")
-_FRAME = re.compile(r"(?m)^\s+([0-9a-f]+) (?:(.*?)(?:\+0x([0-9a-f]+))? )?\(([/\[].*)\)\s*$")
+_FRAME = r"([0-9a-f]++) (?:(.*?) )??\(([/\[].*)\)"
+_SAMPLE = re.compile(
+    rf"(?m)^((?:[^:\n]*+:)+?)\s++{_FRAME}[ \t]*$(?:\n\t *([0-9a-f]+) (?:.*? )??\(\4\))?"
+)
+"""Its head, its own frame, and the next frame's address if that is in the same file."""
+_HEAD = re.compile(rf"(-?\d+)(?:/\d+)? +(?:(\d+) +)?({_EVENT}):$")
 _MMAP = re.compile(r"RECORD_MMAP2? (\d+)/\d+: \[(\w+)\((\w+)\) @ (\w+).*?\]: \S+ (.*\S)")
 _TIMER = re.compile(r"(cpu|task)-clock|cycles")
 
 
-class SampledAddress(NamedTuple):
+type Hit = tuple[int, str, int, int]
+"""An address, its `symbol+offset` if the text has that, the address that its function was to return
+to or 0, and how many samples have all these. There may be millions, so it is a plain tuple."""
+
+
+class Series(NamedTuple):
+    """The samples of one process in one file."""
+
     pid: int
-    address: int
-    symbol: str
-    offset: int | None
-    """From the symbol."""
-    file: str
-
-
-class Sample(NamedTuple):
-    times: int
-    """How many equal ones there are."""
     period: int
-    chain: Sequence[SampledAddress]
-    """Where it was taken, and with call chains where that function was to return to."""
+    file: str
+    hits: Sequence[Hit]
+
+    @property
+    def size(self) -> int:
+        return sum(map(itemgetter(-1), self.hits))
 
 
 class MemoryMap(NamedTuple):
@@ -56,7 +61,7 @@ class MemoryMap(NamedTuple):
 class Script(NamedTuple):
     """`maps` and `build_ids` go by the name of a file. Saved text may have neither."""
 
-    samples: Sequence[Sample]
+    series: Sequence[Series]
     maps: Mapping[str, Sequence[MemoryMap]]
     build_ids: Mapping[str, str]
 
@@ -83,7 +88,7 @@ def read_script(path: Path) -> Script:
         start, size, offset = (int(number, 0) for number in numbers)
         maps[_file(name)].append(MemoryMap(int(pid), range(start, start + size), offset))
     build_ids = {_file(name): its for its, name in re.findall(r"(?m)^([0-9a-f]+) +(.*)", listed)}
-    return Script(_samples(text, path), maps, build_ids)
+    return Script(_series(text, path), maps, build_ids)
 
 
 def _perf(command: str, path: Path, *options: str) -> str:
@@ -101,23 +106,21 @@ def _perf(command: str, path: Path, *options: str) -> str:
     return result.stdout
 
 
-def _samples(text: str, path: Path) -> list[Sample]:
-    """Those of the timer that has the most."""
-    by_event = defaultdict[str, list[Sample]](list)
-    for record, times in Counter(_NEXT_RECORD.split(text)).items():
-        head = _HEAD.search(record)
-        if head and (frames := _FRAME.findall(record[head.end() :])):
-            chain = [
-                SampledAddress(
-                    int(head[1]), int(ip, 16), name, int(at, 16) if at else None, _file(file)
-                )
-                for ip, name, at, file in frames[:2]
-            ]
-            by_event[head[3]].append(Sample(times, int(head[2] or 1), chain))
-    if not (timers := [samples for event, samples in by_event.items() if _TIMER.search(event)]):
+def _series(text: str, path: Path) -> list[Series]:
+    """Those of the timer that has the most samples."""
+    hits = defaultdict[tuple[str, str], list[Hit]](list)
+    for (head, address, symbol, file, back), times in Counter(_SAMPLE.findall(text)).items():
+        hits[head, file].append((int(address, 16), symbol, int(back, 16) if back else 0, times))
+    by_event = defaultdict[str, list[Series]](list)
+    for (head, file), own in hits.items():
+        if fields := _HEAD.search(head):
+            by_event[fields[3]].append(
+                Series(int(fields[1]), int(fields[2] or 1), _file(file), own)
+            )
+    if not (timers := [each for event, each in by_event.items() if _TIMER.search(event)]):
         others = f", only of {', '.join(by_event)}" if by_event else ""
         raise HotorderError(f"{path} has no samples of a timer{others}; record with -e cpu-clock")
-    return max(timers, key=lambda samples: sum(sample.times for sample in samples))
+    return max(timers, key=lambda timer: sum(series.size for series in timer))
 
 
 def _file(name: str) -> str:

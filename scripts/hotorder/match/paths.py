@@ -4,6 +4,9 @@ from functools import cache
 from itertools import takewhile
 from pathlib import PurePath
 
+CXX_LIBRARY = "/include/c++/"
+"""In the path of each of its headers."""
+
 
 @cache
 def common_suffix(one: str | PurePath, other: str | PurePath) -> int:

@@ -26,7 +26,7 @@ from hotorder.llvm.instrumented import Instrumented
 from hotorder.llvm.source_text import read_lines
 from hotorder.match.alignment import destinations
 from hotorder.match.edited_functions import grouped
-from hotorder.match.paths import common_suffix
+from hotorder.match.paths import CXX_LIBRARY, common_suffix
 from hotorder.refresh.builds import Build
 from hotorder.refresh.carry_program import callers_first
 from hotorder.refresh.counts import edge_record, no_evidence
@@ -35,7 +35,6 @@ from hotorder.refresh.snapshot import Stage
 # Relative to the count of a line, which weighs 1.
 ENTRY_WEIGHT, BRANCH_WEIGHT, ARC_WEIGHT = 2, 0.5, 0.3
 """Of a function's entries, of how often a branch ran, and of how often it took each edge."""
-LIBRARY = "/include/c++/"
 ROUNDS = 3
 """The passes over the call graph. The first does not know all calls to a template's instances."""
 AT_LEAST = -0.999
@@ -74,9 +73,9 @@ def _same_files(ours: set[str], counts: LineCounts) -> dict[str, _GccFile]:
     found = {}
     for file in filter(os.path.isfile, ours):
         namesakes, path = by_name[os.path.basename(file)], os.path.normpath(file)
-        namesakes = [name for name in namesakes if (LIBRARY in name) == (LIBRARY in path)]
+        namesakes = [name for name in namesakes if (CXX_LIBRARY in name) == (CXX_LIBRARY in path)]
         if name := max(namesakes, key=lambda name: common_suffix(name, path), default=None):
-            differs = LIBRARY in name and not (os.path.isfile(name) and filecmp.cmp(name, file))
+            differs = CXX_LIBRARY in name and not (os.path.isfile(name) and filecmp.cmp(name, file))
             found[file] = _GccFile(name, _same_lines(file, name) if differs else None)
     return found
 

@@ -29,7 +29,7 @@ from hotorder.machine.copies import FunctionIndex, InlineCopy, copies_in
 from hotorder.machine.counts import SampledFunction
 from hotorder.machine.listing import listings
 from hotorder.match.edited_functions import grouped
-from hotorder.match.paths import common_suffix
+from hotorder.match.paths import CXX_LIBRARY, common_suffix
 from hotorder.refresh.builds import Build
 from hotorder.refresh.decisions import Decision
 from hotorder.refresh.moves import Edit
@@ -44,6 +44,8 @@ ENTRY_SPREAD = 0.1
 """Of a machine function's entries, which are also those of its root."""
 DOUBT = 0.2
 """The weight of an even guess beside the predictor's, which takes some edges never to run."""
+UNWINDING = 1e-9
+"""The probability of an exception. No sample bounds it, as the machine CFG has no such edge."""
 
 type _Targets = Mapping[int, Mapping[str, float]]
 """For a block with an indirect call, how often call chains saw it reach each function."""
@@ -65,7 +67,8 @@ def stage_of_program(
         for function, listing in listings(binary, [*by_function], found_at):
             copies = copies_in(function, listing, index)
             if copies and _has_moved(listing, copies[0].function):
-                moved.append(function.name)
+                # GCC has another release of the C++ library, which is no edit of the program.
+                moved += [function.name] * (CXX_LIBRARY not in listing.definitions[0][2])
             elif copies:
                 roots[function] = copies[0].function
                 placed += (_Placed(c, by_function[function], c is copies[0]) for c in copies)
@@ -122,7 +125,9 @@ def _probabilities(
             return [1] * len(targets)
         taken = [predict(function).edges[block, target] for target in targets]
         runs = sum(taken)
-        return [(count / runs if runs else 0) + DOUBT / len(targets) for count in taken]
+        shares = ((count / runs if runs else 0) + DOUBT / len(targets) for count in taken)
+        unwinds = (function.listing.bodies[target][0][0] == "landingpad" for target in targets)
+        return [UNWINDING if it else share for share, it in zip(shares, unwinds, strict=True)]
 
     return [of(block, targets) for block, targets in enumerate(function.successors)]
 

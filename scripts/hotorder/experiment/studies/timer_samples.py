@@ -20,7 +20,7 @@ from hotorder.llvm.elf import read_binaries
 
 SECONDS, FREQUENCY = 5, 4000
 """The frequency is perf's default."""
-DENSE_FREQUENCY, SIZES = 25_000, (1000, 5000, 20_000, 100_000)
+DENSE_FREQUENCY, DENSE_SECONDS, SIZES = 25_000, 8, (1000, 5000, 20_000, 100_000)
 """Accuracy is measured on random parts of a recording with more samples."""
 FOR_BOLT = ("-fno-pic", "-no-pie", "-Wl,--emit-relocs")
 """BOLT leaves alone a function whose position-independent jump table it cannot follow."""
