@@ -29,6 +29,7 @@ include: "workflow/rules/compare.smk"
 include: "workflow/rules/studies.smk"
 include: "workflow/rules/stale.smk"
 include: "workflow/rules/perf.smk"
+include: "workflow/rules/predicted.smk"
 include: "workflow/rules/generated.smk"
 include: "workflow/rules/benchmark.smk"
 

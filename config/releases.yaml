@@ -118,6 +118,7 @@ tomlplusplus: # C++, all in one header
 
 jsonnet: # C++. Its formatter, with the driver of the `open` suite.
   held_out: true
+  trained_on: true # by the learned predictor, so it is not in the study of predicted profiles
   package: jsonnet
   new: {release: "0.22.0", version: "0.22.0", sha256: eae5d9bf23c778baad39390f88c13c03b2090dfb5dfa148d6e217df8c1448258}
   driver: ../suites/open/jsonnet.cpp

@@ -1,20 +1,34 @@
 # Real C and C++ libraries from pinned source archives, unpatched. The drivers in open/ are ours, and the first line
-# of each names its arguments. Every program has 20 runs, of which the first is the training input.
+# of each names its arguments. Each program that is scored has 20 runs, of which the first is the training input.
 
 archives:
   brotli: {package: brotli, version: "1.2.1", sha256: 02b2f7b5a83485efe448a44ddf7983def05c3bb1dcf917d4f7154070260e13de}
   clipper: {package: pyclipper, version: "1.4.0", sha256: 9882bd889f27da78add4dd6f881d25697efc740bf840274e749988d25496c8e1}
   cmark: {package: cmarkgfm, version: "2025.10.22", sha256: 5bec61007b65b919488442c838c58a6c8bf4741f5103c593b2ef180d39818eda}
+  datrie: {package: datrie, version: "0.8.3", sha256: ea021ad4c8a8bf14e08a71c7872a622aa399a510f981296825091c7ca0436e80}
+  dawgdic: {package: dawg2, version: "0.13.4.1", sha256: c793d35d5ab2a5e6c043c051b430c4c66c568ead777ca1cb1b0c5753a129c699}
+  doubles: {package: ujson, version: "6.1.0", sha256: aef7ea4cd9e2e9f8a35c4538a9780d58c80d76c5da66a8dad269b4cc6d930c29}
+  earcut: {package: mapbox-earcut, version: "2.1.0", sha256: fb0c1e43581a635bbaabf4a5149009014d370c515816c4d5a7d8118477f28d48}
+  edlib: {package: edlib, version: "1.3.9.post1", sha256: b0fb6e85882cab02208ccd6daa46f80cb9ff1d05764e91bf22920a01d7a6fbfa}
+  hnswlib: {package: hnswlib, version: "0.8.0", sha256: cb6d037eedebb34a7134e7dc78966441dfd04c9cf5ee93911be911ced951c44c}
+  hoedown: {package: misaka, version: "2.1.1", sha256: 62f35254550095d899fc2ab8b33e156fc5e674176f074959cbca43cf7912ecd7}
   jsonnet: {package: jsonnet, version: "0.22.0", sha256: eae5d9bf23c778baad39390f88c13c03b2090dfb5dfa148d6e217df8c1448258}
   kiwi: {package: kiwisolver, version: "1.5.1", sha256: f1303ef2eec81262a4b708c3e858afe58d7c75ad91c1c05266eda7673369859a}
+  libregexp: {package: quickjs, version: "1.19.4", sha256: 1205953abc24ff757f4a795304d5d61e4bf1e555c9ef6ec96a132d4b95535484}
+  libyaml: {package: ruamel.yaml.clib, version: "0.2.15", sha256: 46e4cc8c43ef6a94885f72512094e482114a8a706d3c555a34ed4b0d20200600}
   lmdb: {package: lmdb, version: "3.0.0", sha256: 06dda0723545e14d56ac7dcd6f582d9922c2ed5e16f1c3f8d0e670a96ec2ee65}
   lua: {package: lupa, version: "2.8", sha256: d8022641b9ec8ecf2c5ecbe9f47e5a70e0b87c4b5ae921b92cb02a638e0acd08}
   lz4: {package: lz4, version: "4.4.5", sha256: 5f0b9e53c1e82e88c10d7c180069363980136b9d7a8306c4dca4f760d60c39f0}
+  lzfse: {package: pyliblzfse, version: "0.4.1", sha256: bb0b899b3830c02fdf3dbde48ea59611833f366fef836e5c32cf8145134b7d3d}
   marisa: {package: marisa-trie, version: "1.4.2", sha256: 036bea00b28251e9842d91c3cd1a065038b3cd2c499a65c4201c454388d2eb5f}
+  meshoptimizer: {package: meshoptimizer, version: "0.2.30a0", sha256: 36b18b61a95ba992de804b1e91e86be2ba185925e4e2c1481495f8c68a17f5db}
   miniaudio: {package: miniaudio, version: "1.71", sha256: ff51e2887bb673e2e757752b586b3dc924d59aa5fbcae9bbc45f4a111bd3262b}
   monocypher: {package: pymonocypher, version: "4.0.3.5", sha256: b6f96c4fa56212a7c13aee8fc27a89d7531b622ce8aabbd6e82a9d2e93071d71}
+  picosat: {package: pycosat, version: "0.6.6", sha256: a376cfae20b16fcfbef24bf3c047a8a294c35032bb051fa98842c12bbab6f0ff}
+  ppmd: {package: pyppmd, version: "1.3.3", sha256: c988577567e013445d32e1beeb4b9713bace51a418a7596d353ed139c906b18c}
   spng: {package: pyspng, version: "0.1.4", sha256: c715f97caf46c7d2fe1cd473114e36c7bba7d9a4ef6575b46e0e53de9354759a}
   sqlite: {package: sqlean.py, version: "3.50.4.5", sha256: 9764b565e7ab430ab6e9e43cb2816199c2b39926dffc93c212a52f0019278459}
+  triangle: {package: triangle, version: "20200424", sha256: fc207641f8f39986f7d2bee1b91688a588cd235d2e67777422f94e61fece27e9}
   xxhash: {package: xxhash, version: "4.1.0", sha256: c9b288e4c1f5dae54417bc8a05e6f6daf505783d916b4783f4dd2f2e7d5db486}
   zopfli: {package: zopfli, version: "0.4.3", sha256: d3a50f91a13cea9bafe025de8fd87a005eb26de02a4f0c193127ddbf23ac8ebe}
 
@@ -395,3 +409,116 @@ programs:
       - args: 18 40 5 4
       - args: 19 40 5 0
       - args: 20 40 5 3
+
+  # More families for the learned predictor to train on, with fewer runs. C first, then C++.
+
+  libyaml:
+    default: false
+    sources: ["@libyaml/[a-z]*.c", open/libyaml.c]
+    exclude: ["@libyaml/_ruamel_yaml.c"]
+    include: ["@libyaml"]
+    runs: [{args: 1 200 3 80}, {args: 2 60 5 40}, {args: 3 600 1 80}, {args: 4 100 4 200}]
+
+  hoedown:
+    default: false
+    sources: ["@hoedown/misaka/hoedown/*.c", open/hoedown.c]
+    include: ["@hoedown/misaka/hoedown"]
+    runs:
+      - {args: "{input} 1 1", inputs: ["@miniaudio/README.md", "@spng/vendor/libspng-0.7.4/docs/decode.md", open/features.md]}
+      - {args: "{input} 2 0", inputs: ["@brotli/README.md", "@spng/vendor/zlib-1.2.11/FAQ"]}
+
+  picosat:
+    default: false
+    sources: ["@picosat/picosat.c", open/picosat.c]
+    include: ["@picosat"]
+    cflags: [-DNDEBUG, -DNGETRUSAGE]
+    runs: [{args: 1 3 100 420}, {args: 2 20 40 150}, {args: 3 1 150 640}, {args: 4 2 1000 3000}]
+
+  ppmd:
+    default: false
+    sources: ["@ppmd/src/lib/ppmd/Ppmd7*.c", open/ppmd.c]
+    include: ["@ppmd/src/lib/ppmd"]
+    runs:
+      - {args: "{input} 30000 6 4096", inputs: *medium}
+      - {args: "{input} 60000 12 128", inputs: ["@brotli/tests/testdata/alice29.txt"]}
+
+  datrie:
+    default: false
+    sources: ["@datrie/libdatrie/datrie/*.c", open/datrie.c]
+    include: ["@datrie/libdatrie", "@datrie/libdatrie/datrie"]
+    runs:
+      - {args: "{input} 15000 7", inputs: *texts}
+
+  triangle:
+    default: false
+    sources: ["@triangle/c/triangle.c", open/triangle.c]
+    include: ["@triangle/c"]
+    cflags: [-DREAL=double, -DVOID=void, -DTRILIBRARY, -DANSI_DECLARATORS, -DNO_TIMER, -ffp-contract=off]
+    ldflags: [-lm]
+    runs: [{args: 1 1500 zQq25}, {args: 2 5000 zQv}, {args: 3 1500 zQie}, {args: 4 1500 zQFn}, {args: 5 200 zQca100}]
+
+  lzfse:
+    default: false
+    sources: ["@lzfse/lzfse/src/*.c", open/lzfse.c]
+    exclude: ["@lzfse/lzfse/src/lzfse_main.c"]
+    include: ["@lzfse/lzfse/src"]
+    runs:
+      - {args: "{input} 100000 1", inputs: *large}
+      - {args: "{input} 2000 1", inputs: *medium}
+
+  libregexp:
+    default: false
+    sources:
+      - "@libregexp/upstream-quickjs/cutils.c"
+      - "@libregexp/upstream-quickjs/libregexp.c"
+      - "@libregexp/upstream-quickjs/libunicode.c"
+      - open/libregexp.c
+    include: ["@libregexp/upstream-quickjs"]
+    runs:
+      - {args: "{input} 8000 4", inputs: *texts}
+      - {args: "{input} 8000 18", inputs: ["@miniaudio/README.md"]}
+
+  earcut:
+    default: false
+    sources: [open/earcut.cpp]
+    include: ["@earcut/include"]
+    cflags: [-std=c++17, -ffp-contract=off]
+    runs: [{args: 1 5 500 6}, {args: 2 200 12 0}, {args: 3 30 60 2}, {args: 4 2 1500 30}]
+
+  edlib:
+    default: false
+    sources: ["@edlib/edlib/src/edlib.cpp", open/edlib.cpp]
+    include: ["@edlib/edlib/include"]
+    cflags: [-std=c++17]
+    runs: [{args: 1 30 1000 10}, {args: 2 300 100 3}, {args: 3 3 6000 15}, {args: 4 60 400 40}]
+
+  dawgdic:
+    default: false
+    sources: [open/dawgdic.cpp]
+    include: ["@dawgdic/lib/dawgdic/src"]
+    cflags: [-std=c++17]
+    runs:
+      - {args: "{input} 30000 3", inputs: *texts}
+
+  hnswlib:
+    default: false
+    sources: [open/hnswlib.cpp]
+    include: ["@hnswlib/hnswlib"]
+    cflags: [-std=c++17, -DNO_MANUAL_VECTORIZATION, -ffp-contract=off]
+    ldflags: [-pthread]
+    runs: [{args: 1 300 16 8}, {args: 2 600 3 4}, {args: 3 150 64 16}]
+
+  doubles:
+    default: false
+    sources: ["@doubles/src/ujson/deps/double-conversion/double-conversion/*.cc", open/doubles.cpp]
+    include: ["@doubles/src/ujson/deps/double-conversion/double-conversion"]
+    cflags: [-std=c++17, -DNDEBUG]
+    runs: [{args: 1 4000 6 10}, {args: 2 2000 17 300}, {args: 3 4000 2 0}, {args: 4 1000 25 60}]
+
+  meshoptimizer:
+    default: false
+    sources: ["@meshoptimizer/src/*.cpp", open/meshoptimizer.cpp]
+    exclude: ["@meshoptimizer/src/module.cpp"]
+    include: ["@meshoptimizer/src"]
+    cflags: [-std=c++17, -DNDEBUG, -DMESHOPTIMIZER_NO_SIMD, -ffp-contract=off]
+    runs: [{args: 1 50 50}, {args: 2 30 10}, {args: 3 70 90}]

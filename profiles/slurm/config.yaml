@@ -11,6 +11,7 @@ set-threads:
   perf_record: 1
   perf_times: 1
   perf_reading_report: 1
+  predicted_times: 1
   measure_scaling: 1
 latency-wait: 60 # for a shared file system to show what a job wrote
 # As in the default profile.

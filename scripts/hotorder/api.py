@@ -49,6 +49,7 @@ __all__ = [
     "merge",
     "merge_snapshots",
     "predict",
+    "predict_build",
     "profile",
     "project",
     "refresh",
@@ -109,6 +110,32 @@ def predict(
     `model` is a file for `learned`. By default it is $HOTORDER_MODEL, or else the shipped one.
     """
     return run_predictor(_predictor(method, model), Path(module))
+
+
+def predict_build(
+    build: Pathname,
+    output: Pathname,
+    *,
+    kind: str | None = None,
+    binary: Pathname | None = None,
+    method: str = DEFAULT_PREDICTOR,
+    model: Pathname | None = None,
+    jobs: int | None = None,
+    cache: Pathname | bool = True,
+    progress: Callable[[int, int], object] = lambda done, total: None,
+) -> Sequence[str]:
+    """Write a profile for a compile_commands.json or its folder, with no run.
+
+    The options are those of `refresh`, and for the kind bolt `binary` is the one to be optimized.
+    Returns a line for each file that did not compile.
+    """
+    if (kind == "bolt") != bool(binary):
+        raise HotorderError("--kind bolt and --binary go together")
+    options: dict[str, Any] = {"jobs": jobs, "cache": cache, "progress": progress}
+    report = refresh(
+        [], build, binary or build, output, kind=kind, method=method, model=model, **options
+    )
+    return report.failures
 
 
 def project(

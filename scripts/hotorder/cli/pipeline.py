@@ -1,14 +1,18 @@
 """The commands that mirror the workflow's stages."""
 
 import math
+import sys
 from argparse import Namespace
 from pathlib import Path
 
 from hotorder import api
+from hotorder.cli.compiling import add_compiling, show_progress
 from hotorder.cli.parsing import AddCommand, add_flags, add_model, add_output
 from hotorder.llvm.build import LEVELS
+from hotorder.llvm.compile_commands import is_database
 from hotorder.predict import DEFAULT_PREDICTOR, PREDICTORS
 from hotorder.project import DEFAULT_PROJECTOR, PROJECTORS
+from hotorder.refresh.report import KINDS
 
 
 def register(command: AddCommand) -> None:
@@ -26,12 +30,17 @@ def register(command: AddCommand) -> None:
     add_output(parser, "P.json")
 
     parser = command(predict)
-    parser.add_argument("module", type=Path, metavar="X.bc")
+    about = "a module, or a compile_commands.json or its folder"
+    parser.add_argument("module", type=Path, metavar="X.bc|BUILD", help=about)
     parser.add_argument(
         "--method", choices=PREDICTORS, default=DEFAULT_PREDICTOR, help="default: %(default)s"
     )
     add_model(parser)
-    add_output(parser, "P.json")
+    add_output(parser, "OUT")
+    parser.add_argument("--kind", choices=KINDS, help="what to write for a build (default: ir)")
+    about = "the one that BOLT is to optimize"
+    parser.add_argument("--binary", type=Path, metavar="EXE", help=about)
+    add_compiling(parser)
 
     parser = command(project)
     parser.add_argument("reference", type=Path, metavar="REF.bc")
@@ -60,8 +69,25 @@ def profile(options: Namespace) -> int:
 
 
 def predict(options: Namespace) -> None:
-    """Estimate a profile from the IR alone."""
-    api.save(api.predict(options.module, options.method, options.model), options.output)
+    """Estimate a profile with no run: of a module, or of a whole build for clang."""
+    if not is_database(options.module):
+        if options.kind or options.binary:
+            raise api.HotorderError("--kind and --binary are for a build, and not for a module")
+        api.save(api.predict(options.module, options.method, options.model), options.output)
+        return
+    failures = api.predict_build(
+        options.module,
+        options.output,
+        kind=options.kind,
+        binary=options.binary,
+        method=options.method,
+        model=options.model,
+        jobs=options.jobs,
+        cache=options.cache,
+        progress=show_progress,
+    )
+    for failure in failures:
+        print(f"hotorder: {failure}; its functions have no profile", file=sys.stderr)
 
 
 def project(options: Namespace) -> None:

@@ -6,7 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from hotorder import api
-from hotorder.cli.parsing import AddCommand, add_model, add_output, positive
+from hotorder.cli.compiling import add_compiling, show_progress
+from hotorder.cli.parsing import AddCommand, add_model, add_output
 from hotorder.llvm.demangle import readable_names, without_template_arguments
 from hotorder.predict import DEFAULT_PREDICTOR, PREDICTORS
 from hotorder.refresh.report import KINDS
@@ -19,8 +20,6 @@ MEANINGS = {
     api.Outcome.UNPROFILED: "nothing known, compiled as without a profile",
 }
 MOST_GUESSES = 10
-STEPS = 10
-"""How many lines of progress go to a log. A terminal gets one line that is redrawn."""
 
 
 def register(command: AddCommand) -> None:
@@ -45,7 +44,7 @@ def register(command: AddCommand) -> None:
         parser.add_argument(
             f"--{option}", type=_percentage, default=default, metavar="PERCENT", help=about
         )
-    _add_compiling(parser)
+    add_compiling(parser)
     parser.add_argument(
         "-v", "--verbose", action="store_true", help="name the functions that were not kept"
     )
@@ -55,7 +54,7 @@ def register(command: AddCommand) -> None:
     about = "compile_commands.json of the build that was profiled, or its folder"
     parser.add_argument("--build", type=Path, required=True, metavar="BUILD", help=about)
     add_output(parser, "APP.hotorder")
-    _add_compiling(parser)
+    add_compiling(parser)
 
 
 def _add_profile(parser: ArgumentParser) -> None:
@@ -65,16 +64,8 @@ def _add_profile(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--binary", type=Path, action="append", default=[], metavar="EXE", help=about
     )
-
-
-def _add_compiling(parser: ArgumentParser) -> None:
     about = "skip records that do not fit the old build"
     parser.add_argument("--partial", action="store_true", help=about)
-    about = "compilers at once (default: all cores)"
-    parser.add_argument("-j", "--jobs", type=positive, help=about)
-    about = "where compiled files are kept (default: ~/.cache/hotorder)"
-    parser.add_argument("--cache", type=Path, default=True, metavar="DIR", help=about)
-    parser.add_argument("--no-cache", dest="cache", action="store_false", help="keep none")
 
 
 def snapshot(options: Namespace) -> None:
@@ -87,7 +78,7 @@ def snapshot(options: Namespace) -> None:
         partial=options.partial,
         jobs=options.jobs,
         cache=options.cache,
-        progress=_progress,
+        progress=show_progress,
     )
 
 
@@ -105,7 +96,7 @@ def refresh(options: Namespace) -> None:
         max_guessed=options.max_guessed,
         jobs=options.jobs,
         cache=options.cache,
-        progress=_progress,
+        progress=show_progress,
     )
     for failure in report.failures:
         print(f"hotorder: {failure}; its functions are not refreshed", file=sys.stderr)
@@ -135,11 +126,3 @@ def _percentage(word: str) -> float:
         if 0 <= (number := float(word.removesuffix("%"))) <= 100:
             return number
     raise ArgumentTypeError(f"{word!r} is not a percentage from 0 to 100")
-
-
-def _progress(done: int, total: int) -> None:
-    line = f"hotorder: read {done} of {total} files"
-    if sys.stderr.isatty():
-        print(line, end="\r" if done < total else "\n", file=sys.stderr, flush=True)
-    elif done and done * STEPS // total > (done - 1) * STEPS // total:
-        print(line, file=sys.stderr)

@@ -53,6 +53,10 @@ def database_in(build: Path) -> Path:
     return build / "compile_commands.json" if build.is_dir() else build
 
 
+def is_database(path: Path) -> bool:
+    return database_in(path).suffix == ".json"
+
+
 def read_commands(path: Path) -> list[Command]:
     """The C and C++ files of a compilation database. Generated ones may not exist yet."""
     try:

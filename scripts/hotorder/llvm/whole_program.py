@@ -6,7 +6,7 @@ from pathlib import Path
 from hotorder.core.errors import HotorderError
 from hotorder.core.files import protect
 from hotorder.llvm import build
-from hotorder.llvm.compile_commands import SOURCES, Command, database_in, read_commands
+from hotorder.llvm.compile_commands import SOURCES, Command, database_in, is_database, read_commands
 
 
 def build_module(
@@ -26,7 +26,7 @@ def commands_of(database: Path) -> list[Command]:
 
 
 def _commands(path: Path, cflags: Sequence[str]) -> list[Command]:
-    if database_in(path).suffix == ".json":
+    if is_database(path):
         return commands_of(path)
     path.stat()
     if path.suffix not in SOURCES and not any(flag.startswith("-x") for flag in cflags):

@@ -35,7 +35,7 @@ def refresh_for_bolt(
     with replacing(output) as draft:
         if given.is_recording and _is_among(binary, given.binaries or [new]):
             profiles, sampling = _as_sampled(given.paths, new)
-            outcome, shares = Outcome.KEPT, Shares(100, 0, 0, 0)
+            outcome, shares, failures = Outcome.KEPT, Shares(100, 0, 0, 0), list[str]()
         else:
             if not (old or is_snapshot(given.paths[0])):
                 raise HotorderError(f"{given.paths[0]} needs --old, the build that it is of")
@@ -44,13 +44,14 @@ def refresh_for_bolt(
                 given._replace(per_call=True), old or Path(), compiler, limits.partial
             )[0]
             profiles, sampling = machine_counts(binary, stage.profiled()), stage.sampling
+            failures = [*stage.build.failures.values()]
             outcome, shares = Outcome.PROJECTED, Shares(0, 100, 0, 0)
         if not profiles:
             raise HotorderError(f"no function that ran is in {new}")
         outcomes = dict.fromkeys(binary.functions, Outcome.UNPROFILED)
         outcomes |= {function.symbol: outcome for function in profiles}
         report = Report(
-            [(s.name, each) for s, each in outcomes.items()], [], shares, [], [], sampling
+            [(s.name, each) for s, each in outcomes.items()], [], shares, [], failures, sampling
         )
         checks.require_shares(report, limits)
         fdata.write(transfers(binary, profiles), draft)

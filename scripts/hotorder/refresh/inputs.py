@@ -30,7 +30,7 @@ class Input(NamedTuple):
     """A profile as the user gives it."""
 
     paths: Sequence[Path]
-    """Only recordings of perf come as several."""
+    """Only recordings of perf come as several. With none, the profile is predicted."""
     binaries: Sequence[Path] = ()
     """The programs and libraries that those sampled."""
     predictor: Method = PREDICTORS[DEFAULT_PREDICTOR]
@@ -46,11 +46,16 @@ class Input(NamedTuple):
                 f"{others[0]} is no recording of perf, and only those come several at a time, "
                 "or with --binary"
             )
-        return not others
+        return bool(self.paths) and not others
 
 
 def take_snapshot(given: Input, build: Path, compiler: Compiler, partial: bool = False) -> Snapshot:
     """`partial` skips the checks that the profile was made with `build`."""
+    if not given.paths:
+        from hotorder.refresh.from_prediction import stage_of_prediction
+
+        toolchain = toolchain_of(read_commands(database_in(build)))
+        return [stage_of_prediction(toolchain, given.predictor, compiler)]
     if given.is_recording:
         return [_of_recordings(given, build, compiler, partial)]
     if is_snapshot(path := given.paths[0]):

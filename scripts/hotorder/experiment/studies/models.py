@@ -18,12 +18,15 @@ from sklearn.tree import DecisionTreeRegressor
 from hotorder.core.errors import HotorderError
 from hotorder.core.metrics import Floats
 from hotorder.experiment.clock import timed
+from hotorder.experiment.studies.graph_network import GraphNetwork
 from hotorder.predict.learned import features, train
 from hotorder.predict.learned.examples import Examples, joined, softmax
 from hotorder.predict.learned.loss import Flow
 
-type Scorer = Callable[[Any], Floats]
-"""From a matrix of features to the score of each row."""
+BINS = 10
+
+type Scorer = Callable[[Examples], Floats]
+"""Gives the score of each row."""
 type Fitted = tuple[Scorer, int]
 """With the model's size in bytes."""
 
@@ -40,7 +43,7 @@ def _validate(fit: Callable[[Examples], Fitted], families: dict[str, Examples]) 
     for seen, held in train.folds(families):
         (predict, size), training = timed(partial(fit, train.pooled(families, seen)))
         tests.append(joined([families[name] for name in held]))
-        found, predicting = timed(partial(predict, tests[-1].matrix))
+        found, predicting = timed(partial(predict, tests[-1]))
         scores.append(found)
         costs.append((size / 1000, training, predicting))
     test = joined(tests)
@@ -49,13 +52,21 @@ def _validate(fit: Callable[[Examples], Fitted], families: dict[str, Examples]) 
     return {
         "rmse": root_mean_squared_error(test.shares, shares, sample_weight=test.weights),
         "r2": r2_score(test.shares, shares, sample_weight=test.weights),
+        "calibration": calibration_error(shares, test),
         "pairs": 50 + 50 * right / test.stakes.sum(),
         **dict(zip(("kilobytes", "train_s", "predict_s"), np.mean(costs, axis=0), strict=True)),
     }
 
 
+def calibration_error(shares: Floats, test: Examples) -> float:
+    """The mean gap between predicted and true probability, over bins of the predicted one."""
+    bins = np.minimum(shares * BINS, BINS - 1).astype(int)
+    gaps = np.bincount(bins, test.weights * (shares - test.shares))
+    return float(np.abs(gaps).sum() / test.weights.sum())
+
+
 def _heuristic(name: str, _: Examples) -> Fitted:
-    return partial(features.column, name=name), 0
+    return lambda test: features.column(test.matrix, name), 0
 
 
 def _tree(examples: Examples) -> Fitted:
@@ -77,17 +88,23 @@ def _network(examples: Examples) -> Fitted:
     return scorer, sum(layer.nbytes for layer in (*network.coefs_, *network.intercepts_))
 
 
+def _graph_network(examples: Examples) -> Fitted:
+    network = GraphNetwork(examples)
+    network.train(examples)
+    return network.scores, sum(weights.nbytes for weights in network.weights.values())
+
+
 def _regress(model: Any, keyword: str, examples: Examples) -> Scorer:
     ran = examples.weights > 0
     weights = examples.weights[ran] / examples.weights[ran].mean()
     model.fit(examples.matrix[ran], examples.shares[ran], **{keyword: weights})
-    return lambda matrix: np.log(model.predict(matrix).clip(0.005, 1), dtype=float)
+    return lambda test: np.log(model.predict(test.matrix).clip(0.005, 1), dtype=float)
 
 
 def _boosted(warm: int, examples: Examples) -> Fitted:
     booster = train.boost(examples, warm=warm)
     size = len(booster.save_raw("ubj"))
-    return lambda matrix: features.prior(matrix) + booster.inplace_predict(matrix), size
+    return lambda test: features.prior(test.matrix) + booster.inplace_predict(test.matrix), size
 
 
 MODELS: dict[str, Callable[[Examples], Fitted]] = {
@@ -95,6 +112,7 @@ MODELS: dict[str, Callable[[Examples], Fitted]] = {
     "wu-larus": partial(_heuristic, "wu_larus"),
     "single tree": _tree,
     "neural network": _network,
+    "graph network": _graph_network,
     "XGBoost, cross-entropy": partial(_boosted, train.ROUNDS),
     "XGBoost, block order (learned)": partial(_boosted, train.WARM_ROUNDS),
 }

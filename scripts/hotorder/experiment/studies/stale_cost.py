@@ -35,17 +35,17 @@ def measure(
         row = {
             "snapshot (kB)": snapshot.stat().st_size / 1000,
             "profile (kB)": stale.stat().st_size / 1000,
-            "build": _seconds(lambda: edited.build(folder / "a.out")),
-            "all changed": _seconds(lambda: refresh(edited)),
+            "build": cpu_seconds(lambda: edited.build(folder / "a.out")),
+            "all changed": cpu_seconds(lambda: refresh(edited)),
         }
         api.snapshot(fresh, edited.database(folder), snapshot, jobs=1, cache=cache)
         copy.write_text(driver.read_text() + EDIT)
         alone = replace(edited, sources=[str(copy)])
-        row["one file"] = _seconds(lambda: alone.build(folder / "one.o", "-c"))
-        return row | {"one changed": _seconds(lambda: refresh(edited))}
+        row["one file"] = cpu_seconds(lambda: alone.build(folder / "one.o", "-c"))
+        return row | {"one changed": cpu_seconds(lambda: refresh(edited))}
 
 
-def _seconds(action: Callable[[], object]) -> float:
+def cpu_seconds(action: Callable[[], object]) -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     action()
     after = resource.getrusage(resource.RUSAGE_CHILDREN)

@@ -10,7 +10,7 @@ from hotorder.core.cfg import Function, Module
 from hotorder.core.loops import find_loops
 from hotorder.core.metrics import Floats, Integers
 from hotorder.llvm.layout import RunCounts
-from hotorder.predict.learned import features, model
+from hotorder.predict.learned import context, features, model
 from hotorder.predict.learned.features import Rows
 
 MOST_BLOCKS = 200
@@ -25,6 +25,8 @@ class Examples(NamedTuple):
     """How many blocks each function has."""
     checksums: Integers
     """The `model.checksum` of each function."""
+    contexts: NDArray[np.float32]
+    """The calling context of each function."""
     edges: Integers
     """Source and target."""
     degrees: Integers
@@ -50,6 +52,36 @@ class Examples(NamedTuple):
             stakes=self.stakes * by_block[self.pairs[:, 0]],
         )
 
+    def chunks(self, size: int) -> Iterator[Examples]:
+        """Parts of `size` functions, which `joined` would put together again."""
+        firsts = np.arange(0, len(self.sizes), size)
+        blocks = np.append((self.sizes.cumsum() - self.sizes)[firsts], self.sizes.sum())
+
+        def bounds(its_blocks: Integers) -> Integers:
+            """Where each part begins among items that are listed function by function."""
+            return np.searchsorted(
+                np.searchsorted(blocks, its_blocks, "right"), range(1, len(blocks) + 1)
+            )
+
+        edges, pairs = bounds(self.edges[:, 0]), bounds(self.pairs[:, 0])
+        rows = np.searchsorted(self.row_edges, edges)
+        branches = np.searchsorted(self.degrees.cumsum(), rows, "right")
+        for i, first in enumerate(firsts):
+            e, r, b, p = (slice(*each[i : i + 2]) for each in (edges, rows, branches, pairs))
+            yield Examples(
+                self.sizes[own := slice(first, first + size)],
+                self.checksums[own],
+                self.contexts[own],
+                self.edges[e] - blocks[i],
+                self.degrees[b],
+                self.matrix[r],
+                self.row_edges[r] - edges[i],
+                self.shares[r],
+                self.weights[r],
+                self.pairs[p] - blocks[i],
+                self.stakes[p],
+            )
+
 
 def joined(parts: Sequence[Examples]) -> Examples:
     blocks = np.cumsum([0, *(part.sizes.sum() for part in parts)])
@@ -68,12 +100,15 @@ def examples(module: Module, counts: Mapping[str, RunCounts]) -> Iterator[Exampl
         for name, (blocks, edges) in counts.items()
         if edges.any() and len(module[name]) <= MOST_BLOCKS
     }
+    contexts = context.contexts(module)
     for name, rows in features.extract(module, ran):
         if rows.branches:
-            yield _example(module[name], rows, ran[name])
+            yield _example(module[name], rows, contexts[name], ran[name])
 
 
-def _example(function: Function, rows: Rows, counts: RunCounts) -> Examples:
+def _example(
+    function: Function, rows: Rows, called: NDArray[np.float32], counts: RunCounts
+) -> Examples:
     order = find_loops(function).order
     rank = np.full(len(function), -1)
     rank[order] = range(len(order))
@@ -92,7 +127,17 @@ def _example(function: Function, rows: Rows, counts: RunCounts) -> Examples:
     pairs, stakes = _pairs(blocks.astype(float))
     sizes, checksums = np.array([len(order)]), np.array([model.checksum(function)])
     return Examples(
-        sizes, checksums, edges, degrees, rows.matrix, row_edges, shares, weights, pairs, stakes
+        sizes,
+        checksums,
+        called[None],
+        edges,
+        degrees,
+        rows.matrix,
+        row_edges,
+        shares,
+        weights,
+        pairs,
+        stakes,
     )
 
 

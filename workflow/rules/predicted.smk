@@ -1,0 +1,91 @@
+UNSEEN = [name for name in SAMPLED if not PAIRS[name].get("trained_on")]
+PREDICTED_ROUNDS = 40
+PREDICTED_WORK = Path("results/predicted/work/{pair}")
+PREDICTED_LOGS = Path("results/predicted/logs/{pair}")
+
+
+rule predicted_builds:
+    """Build a library with no profile, with predicted ones, and with that of instrumentation."""
+    input:
+        new=release_archive("new"),
+        driver=release_driver,
+        fresh=STALE_WORK / "new.profdata",
+        model=SETTINGS.model,
+    output:
+        builds=directory(PREDICTED_WORK / "builds"),
+        row=PREDICTED_WORK / "cost.parquet",
+    log:
+        PREDICTED_LOGS / "builds.log",
+    conda:
+        ENVIRONMENT
+    params:
+        code=code_of("predicted_builds", DEFAULT_PREDICTOR, "llvm"),
+        model=MODEL_STAMP,
+        pair=release_pair,
+    script:
+        "../scripts/predicted_builds.py"
+
+
+rule predicted_times:
+    """Time those builds, with no other job beside them."""
+    input:
+        new=release_archive("new"),
+        driver=release_driver,
+        builds=rules.predicted_builds.output.builds,
+    output:
+        times=PREDICTED_WORK / "times.csv",
+    log:
+        PREDICTED_LOGS / "times.log",
+    conda:
+        ENVIRONMENT
+    threads: workflow.cores
+    params:
+        code=code_of("predicted_times"),
+        pair=release_pair,
+        rounds=PREDICTED_ROUNDS,
+    script:
+        "../scripts/predicted_times.py"
+
+
+rule predicted_speed_report:
+    input:
+        times=expand(rules.predicted_times.output.times, pair=UNSEEN),
+    output:
+        **table_files("predicted_speed", "The learned predictor"),
+        **figure_files("predicted_speed", "The learned predictor"),
+    log:
+        LOGS / "predicted_speed.log",
+    wildcard_constraints:
+        suite="predicted",
+    conda:
+        ENVIRONMENT
+    params:
+        code=code_of("predicted_speed_report"),
+    script:
+        "../scripts/predicted_speed_report.py"
+
+
+rule predicted_cost_report:
+    input:
+        rows=expand(rules.predicted_builds.output.row, pair=UNSEEN),
+    output:
+        **table_files("predicted_cost", "The learned predictor"),
+    log:
+        LOGS / "predicted_cost.log",
+    wildcard_constraints:
+        suite="predicted",
+    conda:
+        ENVIRONMENT
+    params:
+        code=code_of("predicted_cost_report"),
+    script:
+        "../scripts/predicted_cost_report.py"
+
+
+rule predicted_speed:
+    """What a predicted profile is worth in run time and in size, and what predicting costs."""
+    input:
+        expand(
+            rules.predicted_speed_report.output + rules.predicted_cost_report.output,
+            suite="predicted",
+        ),
