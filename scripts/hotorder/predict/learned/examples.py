@@ -27,6 +27,8 @@ class Examples(NamedTuple):
     """The `model.checksum` of each function."""
     contexts: NDArray[np.float32]
     """The calling context of each function."""
+    heats: Floats
+    """Each block's share of its function's executions, times the function's weight."""
     edges: Integers
     """Source and target."""
     degrees: Integers
@@ -48,6 +50,7 @@ class Examples(NamedTuple):
         """By one factor, or by one for each function."""
         by_block = np.broadcast_to(factors, self.sizes.shape).repeat(self.sizes)
         return self._replace(
+            heats=self.heats * by_block,
             weights=self.weights * by_block[self.edges[self.row_edges, 0]],
             stakes=self.stakes * by_block[self.pairs[:, 0]],
         )
@@ -72,6 +75,7 @@ class Examples(NamedTuple):
                 self.sizes[own := slice(first, first + size)],
                 self.checksums[own],
                 self.contexts[own],
+                self.heats[blocks[i] : blocks[i + 1]],
                 self.edges[e] - blocks[i],
                 self.degrees[b],
                 self.matrix[r],
@@ -130,6 +134,7 @@ def _example(
         sizes,
         checksums,
         called[None],
+        (blocks / blocks.sum(axis=0)).mean(axis=1),
         edges,
         degrees,
         rows.matrix,

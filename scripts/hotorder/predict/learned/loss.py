@@ -17,6 +17,8 @@ SOFTNESS = 0.4
 """The difference of logarithms over which a pair turns from wrong to right."""
 CALIBRATION = 0.3
 """The weight of the cross-entropy."""
+SIZES = 0.1
+"""The weight of the cross-entropy of the blocks' shares, which gives loops their trip counts."""
 LEAK = 1e-4
 """What a back edge loses, so that an endless loop has a frequency."""
 DRAWS = 8
@@ -42,10 +44,13 @@ class Flow:
         heat = np.log(self.frequencies)
         return heat[pairs[:, 0]] - heat[pairs[:, 1]]
 
-    def gradient(self, pairs: Integers, by_gap: Floats) -> Floats:
-        """From the gradient for each gap to that for the score of each row."""
-        examples, size = self._examples, len(self.frequencies)
-        by_heat = np.bincount(pairs[:, 0], by_gap, size) - np.bincount(pairs[:, 1], by_gap, size)
+    def shares(self) -> Floats:
+        """Each block's share of its function's executions."""
+        return self.frequencies / per_branch(self.frequencies, self._examples.sizes)
+
+    def gradient(self, by_heat: Floats) -> Floats:
+        """From the gradient for the logarithm of each frequency to that for each row's score."""
+        examples = self._examples
         costs = self._system.solve(by_heat / self.frequencies, "T")
         sources, targets = examples.edges[examples.row_edges].T
         by_flow: Floats = (
@@ -72,9 +77,12 @@ class Loss:
         probabilities = softmax(scores, examples.degrees)
         flow = Flow(examples, probabilities)
         wrong = expit(-flow.gaps(self._pairs) / SOFTNESS)
-        gradient = flow.gradient(self._pairs, -self._stakes * wrong * (1 - wrong) / SOFTNESS)
+        by_gap, size = -self._stakes * wrong * (1 - wrong) / SOFTNESS, len(examples.heats)
+        hotter, colder = (np.bincount(blocks, by_gap, size) for blocks in self._pairs.T)
+        heats, shares = SIZES * examples.heats, flow.shares()
+        by_size = shares * per_branch(heats, examples.sizes) - heats
+        gradient = flow.gradient(hotter - colder + by_size)
         weights = CALIBRATION * examples.weights
-        loss = (self._stakes * wrong).sum() - (
-            weights * examples.shares * np.log(probabilities)
-        ).sum()
+        entropy = weights * examples.shares @ np.log(probabilities) + heats @ np.log(shares)
+        loss = self._stakes @ wrong - entropy
         return loss, gradient + weights * (probabilities - examples.shares)
