@@ -31,6 +31,8 @@ class Examples(NamedTuple):
     """Each block's share of its function's executions, times the function's weight."""
     edges: Integers
     """Source and target."""
+    estimates: Floats
+    """LLVM's probability of each edge, which stays for one that has no row, as an `invoke`'s."""
     degrees: Integers
     """How many successors, and so rows, each branch has."""
     matrix: NDArray[np.float32]
@@ -77,6 +79,7 @@ class Examples(NamedTuple):
                 self.contexts[own],
                 self.heats[blocks[i] : blocks[i + 1]],
                 self.edges[e] - blocks[i],
+                self.estimates[e],
                 self.degrees[b],
                 self.matrix[r],
                 self.row_edges[r] - edges[i],
@@ -136,6 +139,7 @@ def _example(
         called[None],
         (blocks / blocks.sum(axis=0)).mean(axis=1),
         edges,
+        np.concatenate(function.probabilities)[live],
         degrees,
         rows.matrix,
         row_edges,

@@ -30,8 +30,9 @@ class Flow:
     def __init__(self, examples: Examples, probabilities: Floats) -> None:
         self._examples, self._probabilities = examples, probabilities
         sources, targets = examples.edges.T
-        self._passing = np.where(targets > sources, 1, 1 - LEAK)
-        self._passing[examples.row_edges] *= probabilities
+        self._passing = examples.estimates.copy()
+        self._passing[examples.row_edges] = probabilities
+        self._passing *= np.where(targets > sources, 1, 1 - LEAK)
         entries = np.zeros(size := examples.sizes.sum())
         entries[examples.sizes.cumsum() - examples.sizes] = 1
         flow = sparse.csc_array((self._passing, (targets, sources)), (size, size))
