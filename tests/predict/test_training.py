@@ -2,13 +2,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from hotorder import api
 from hotorder.core import metrics
 from hotorder.experiment.artifacts import Builds, Counts, load_estimates
 from hotorder.experiment.stages import estimate as stage
 from hotorder.experiment.stages import learn
 from hotorder.experiment.stages.held_out import held_out_cells
 from hotorder.flow.propagate import propagate
-from hotorder.llvm.layout import to_arrays
+from hotorder.llvm.layout import RunCounts, to_arrays
 from hotorder.llvm.read import read_module
 from hotorder.predict import PREDICTORS
 from hotorder.predict.learned import examples, loss, model, train
@@ -113,3 +114,19 @@ def test_the_gradient_is_that_of_the_loss(found):
     for direction in directions:
         ahead, behind = (objective(scores + step * direction)[0] for step in (1e-6, -1e-6))
         assert objective(scores)[1] @ direction == pytest.approx((ahead - behind) / 2e-6, rel=1e-4)
+
+
+def test_an_invoke_divides_its_flow(shop):
+    text = """struct Guard { ~Guard(); }; Guard::~Guard() {}
+    void step(int i) { if (i < 0) throw i; }
+    int main() { for (int i = 0; i < 9; i++) { Guard guard; step(i); step(i); } }"""
+    path = shop.build(text, name="a.cpp")
+    main = api.profile(path)[0]["main"]
+    counts = RunCounts(
+        np.array([main.blocks]), np.array([[*map(main.edges.get, main.graph.edges)]])
+    )
+    (example,) = examples.examples(
+        read_module(path, PREDICTORS["learned"].detail), {"main": counts}
+    )
+    flow = loss.Flow(example, example.shares)
+    assert flow.shares() == pytest.approx(example.heats, abs=1e-3)

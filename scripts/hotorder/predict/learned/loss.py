@@ -15,9 +15,9 @@ from hotorder.predict.learned.examples import Examples, per_branch, softmax
 
 SOFTNESS = 0.4
 """The difference of logarithms over which a pair turns from wrong to right."""
-CALIBRATION = 0.3
+CALIBRATION = 1
 """The weight of the cross-entropy."""
-SIZES = 0.1
+SIZES = 0.4
 """The weight of the cross-entropy of the blocks' shares, which gives loops their trip counts."""
 LEAK = 1e-4
 """What a back edge loses, so that an endless loop has a frequency."""
@@ -61,7 +61,7 @@ class Flow:
 
 
 class Loss:
-    """Misordered pairs, smoothed, plus some cross-entropy to keep the probabilities honest."""
+    """Misordered pairs, smoothed, plus cross-entropies to keep probabilities and sizes honest."""
 
     def __init__(self, examples: Examples) -> None:
         self._examples = examples
