@@ -55,7 +55,6 @@ def test_the_shipped_model_is_small_and_xgboost_gives_the_same_scores(words):
 def test_the_shipped_model_knows_open_alone_and_each_family_has_a_stranger():
     suite = open_suite(ROOT / "config/suites/open.yaml")
     families = {suite.family(program) for program in suite.programs}
-    families -= {"clipper", "jsonnet", "kiwi", "marisa"}  # it has seen no C++
     assert set.union(*SHIPPED.members) == families
     assert set.intersection(*SHIPPED.members) == set()
 

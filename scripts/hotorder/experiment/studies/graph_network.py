@@ -19,7 +19,7 @@ from hotorder.core.metrics import Floats, Integers
 from hotorder.predict.learned import context, features
 from hotorder.predict.learned.examples import Examples, joined, softmax
 
-WIDTH, EPOCHS, RATE, DECAY = 48, 5, 0.002, 0.05
+WIDTH, EPOCHS, RATE, DECAY = 48, 2, 0.002, 1
 CHUNK, CHUNKS_PER_BATCH = 8, 12
 """A batch has so many runs of so many consecutive functions."""
 
