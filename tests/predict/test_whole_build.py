@@ -63,6 +63,21 @@ def test_what_the_programmer_expects_is_kept(tmp_path):
     assert many / few == pytest.approx(2000, rel=0.01)
 
 
+def test_a_state_machine_gets_no_weights(tmp_path):
+    text = """void f(int n) {
+      if (never) goto b;
+      a: if (sink++ > n) return;
+      b: if (sink & 1) goto a;
+      putchar(n); goto b;
+    }"""
+    build, output = predicted(tmp_path, {"a.c": text + LIBRARY})
+    printed = build.clang(
+        f"-fprofile-use={output}", "-S", "-emit-llvm", "-o", "-", "-Werror"
+    ).stdout
+    bodies = {body.split("@")[1].split("(")[0]: body for body in printed.split("\ndefine ")[1:]}
+    assert "!prof" not in bodies["f"] and "!prof" in bodies["work"]
+
+
 def test_a_large_program_has_no_more_hot_counters_than_llvm_takes_for_small(tmp_path, monkeypatch):
     def hot_counters(folder):
         folder.mkdir()

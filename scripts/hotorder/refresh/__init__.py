@@ -22,6 +22,7 @@ then discards the record. This package writes the records that the new build exp
     from_lines       step 2 for GCC's profiles
     from_samples     step 2 for sample profiles
     from_perf        step 2 for timer samples, once `recordings` has counts on the machine code
+    from_prediction  step 2 with no profile at all
     from_module      step 2 for our own
     pairing          step 2, with `match.edited_functions`
     counts           step 2: from a record's counters to block and edge counts

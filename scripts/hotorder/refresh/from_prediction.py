@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 
 from hotorder.core.calls import call_counts
+from hotorder.core.loops import find_loops
 from hotorder.core.method import Method
 from hotorder.core.profile import Profile
 from hotorder.formats.profdata import Profdata, Record
@@ -24,7 +25,9 @@ from hotorder.llvm.views import View, Viewpoint
 from hotorder.match.edited_functions import grouped
 from hotorder.predict import cautious
 from hotorder.predict.calls import POINTER, entry_counts
+from hotorder.predict.learned.examples import MOST_BLOCKS
 from hotorder.refresh.builds import Build, Compiler
+from hotorder.refresh.counts import zero_record
 from hotorder.refresh.moves import Edit
 from hotorder.refresh.records import with_record
 from hotorder.refresh.snapshot import Stage
@@ -36,6 +39,8 @@ MOST_HOT = 12_500
 """With more hot counters LLVM takes the working set for large, and optimizes even warm code for
 size: `-profile-summary-large-working-set-size-threshold`."""
 HIGHEST_COUNT, LEAST_ENTRIES, MOST_ENTRIES = 2**40, 1e-6, 1e12
+WARM = 2**64 - 2
+"""The pseudo count with which clang compiles a function as it would without a profile."""
 
 type _PerCall = Mapping[Instrumented, Profile]
 
@@ -47,7 +52,8 @@ def stage_of_prediction(toolchain: Toolchain, method: Method, compiler: Compiler
     for exponent in EXPONENTS:
         records = _records(per_call, entries, exponent)
         hot = hot_threshold(records.values())
-        if sum(n >= hot for record in records.values() for n in record.counters) <= MOST_HOT:
+        counts = (n for record in records.values() if not record.is_pseudo for n in record.counters)
+        if sum(count >= hot for count in counts) <= MOST_HOT:
             break
     return Stage(Profdata([":ir"], records), build)
 
@@ -85,6 +91,12 @@ def _entries(per_call: _PerCall) -> dict[Instrumented, float]:
     return entry_counts(calls, roots, taken)
 
 
+def _is_left_alone(function: Instrumented) -> bool:
+    """Errors multiply along a path, so in a state machine or an interpreter some hot code would
+    be cold. Nor was the model trained on so large a function."""
+    return len(function) > MOST_BLOCKS or bool(find_loops(function).irreducible(function))
+
+
 def _records(
     per_call: _PerCall, entries: Mapping[Instrumented, float], exponent: float
 ) -> dict[FunctionKey, Record]:
@@ -95,6 +107,9 @@ def _records(
     }
     unit, records = HIGHEST_COUNT / max(peaks.values(), default=1), {}
     for function, profile in per_call.items():
+        if _is_left_alone(function):
+            records[function.key] = zero_record(function, WARM)
+            continue
         scaled = profile.scaled(unit * peaks[function] / max(profile.blocks))
         carried = with_record(Edit(function), scaled, frozenset(), lambda decision: {}, {})
         records[function.key] = carried.record
