@@ -186,7 +186,7 @@ def test_a_profile_of_other_sources_is_refused_unless_partial(edit, tmp_path):
         (b"main\n1\n1\n5\n", "not that of the old build"),
         (b"elsewhere:100:1\n 1: 10\n", "no function of the old build"),
         (b"adcg*11B\0\0\0\0", "no .gcno beside it"),
-        (b"PERFILE2", "a recording of perf"),
+        (b"PERFILE2", "perf cannot read|needs perf"),
         (b'{"format": "other"}', "not a hotorder profile"),
         (b"\xfflprofi\x81\x0b\0\0\0\0\0\0\1", "not a profile that LLVM"),
         (b":ir\nelsewhere\n1\n1\n5\n", "no function of the old build"),

@@ -14,7 +14,7 @@ from hotorder.core.calls import call_counts
 from hotorder.core.loops import find_loops
 from hotorder.core.method import Method
 from hotorder.core.profile import Profile
-from hotorder.formats.profdata import Profdata, Record
+from hotorder.formats.profdata import PSEUDO_COUNTS, Profdata, Record
 from hotorder.llvm import workers
 from hotorder.llvm.compilers import Toolchain
 from hotorder.llvm.instrumented import Instrumented
@@ -39,7 +39,7 @@ MOST_HOT = 12_500
 """With more hot counters LLVM takes the working set for large, and optimizes even warm code for
 size: `-profile-summary-large-working-set-size-threshold`."""
 HIGHEST_COUNT, LEAST_ENTRIES, MOST_ENTRIES = 2**40, 1e-6, 1e12
-WARM = 2**64 - 2
+_, WARM = PSEUDO_COUNTS
 """The pseudo count with which clang compiles a function as it would without a profile."""
 
 type _PerCall = Mapping[Instrumented, Profile]
