@@ -1,8 +1,9 @@
 """The options and the progress of the commands that compile a whole build."""
 
 import sys
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import Any
 
 from hotorder.cli.parsing import positive
 
@@ -18,7 +19,12 @@ def add_compiling(parser: ArgumentParser) -> None:
     parser.add_argument("--no-cache", dest="cache", action="store_false", help="keep none")
 
 
-def show_progress(done: int, total: int) -> None:
+def compiling_options(options: Namespace) -> dict[str, Any]:
+    """What `add_compiling` parsed, as the API's keywords."""
+    return {"jobs": options.jobs, "cache": options.cache, "progress": _show_progress}
+
+
+def _show_progress(done: int, total: int) -> None:
     line = f"hotorder: read {done} of {total} files"
     if sys.stderr.isatty():
         print(line, end="\r" if done < total else "\n", file=sys.stderr, flush=True)

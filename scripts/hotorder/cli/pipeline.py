@@ -6,7 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from hotorder import api
-from hotorder.cli.compiling import add_compiling, show_progress
+from hotorder.cli.compiling import add_compiling, compiling_options
 from hotorder.cli.parsing import AddCommand, add_flags, add_model, add_output
 from hotorder.llvm.build import LEVELS
 from hotorder.llvm.compile_commands import is_database
@@ -82,9 +82,7 @@ def predict(options: Namespace) -> None:
         binary=options.binary,
         method=options.method,
         model=options.model,
-        jobs=options.jobs,
-        cache=options.cache,
-        progress=show_progress,
+        **compiling_options(options),
     )
     for failure in failures:
         print(f"hotorder: {failure}; its functions have no profile", file=sys.stderr)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from hotorder import api
-from hotorder.cli.compiling import add_compiling, show_progress
+from hotorder.cli.compiling import add_compiling, compiling_options
 from hotorder.cli.parsing import AddCommand, add_model, add_output
 from hotorder.llvm.demangle import readable_names, without_template_arguments
 from hotorder.predict import DEFAULT_PREDICTOR, PREDICTORS
@@ -76,9 +76,7 @@ def snapshot(options: Namespace) -> None:
         options.output,
         binary=options.binary,
         partial=options.partial,
-        jobs=options.jobs,
-        cache=options.cache,
-        progress=show_progress,
+        **compiling_options(options),
     )
 
 
@@ -94,9 +92,7 @@ def refresh(options: Namespace) -> None:
         partial=options.partial,
         min_kept=options.min_kept,
         max_guessed=options.max_guessed,
-        jobs=options.jobs,
-        cache=options.cache,
-        progress=show_progress,
+        **compiling_options(options),
     )
     for failure in report.failures:
         print(f"hotorder: {failure}; its functions are not refreshed", file=sys.stderr)

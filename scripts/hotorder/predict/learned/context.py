@@ -1,11 +1,11 @@
 """The calling context of each function as numbers, for the graph network of `table_models`."""
 
-from collections import defaultdict
 from math import log, log1p
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hotorder.core.calls import callers
 from hotorder.core.cfg import Module
 from hotorder.flow.propagate import propagate
 from hotorder.predict.analysis.code import Code, integer
@@ -18,10 +18,7 @@ SIZE = 3 * len(SITE)
 def contexts(module: Module) -> dict[str, NDArray[np.float32]]:
     """The mean and the greatest of its call sites' features, and the mean of its callers' means."""
     codes = [Code(function) for function in module.values()]
-    sites = defaultdict(list)
-    for code in codes:
-        for site in code.calls:
-            sites[site.callee].append((code, site))
+    sites = callers({code: code.calls for code in codes})
     frequencies = {code: propagate(code.function, code.function.probabilities) for code in codes}
 
     def described(code: Code, block: int, position: int) -> list[float]:
