@@ -131,11 +131,9 @@ def predict_build(
     """
     if (kind == "bolt") != bool(binary):
         raise HotorderError("--kind bolt and --binary go together")
-    options: dict[str, Any] = {"jobs": jobs, "cache": cache, "progress": progress}
-    report = refresh(
-        [], build, binary or build, output, kind=kind, method=method, model=model, **options
-    )
-    return report.failures
+    options: dict[str, Any] = {"kind": kind, "method": method, "model": model, "partial": True}
+    options |= {"jobs": jobs, "cache": cache, "progress": progress}
+    return refresh([], build, binary or build, output, **options).failures
 
 
 def project(
@@ -264,7 +262,7 @@ def refresh(
     from hotorder.refresh.inputs import Input
 
     kind = kind and _known("kind", kind, {name: name for name in KINDS})
-    given = Input(_paths(profile), _paths(binary), _predictor(method, model))
+    given = Input(_paths(profile), _paths(binary), _predictor(method, model), kind)
     limits, after, result = Tolerances(partial, min_kept, max_guessed), Path(new), Path(output)
     with _compiling(jobs, cache, progress) as compiler:
         if kind == "bolt":
@@ -273,7 +271,7 @@ def refresh(
             return refresh_for_bolt(
                 given, Path(old) if old else None, after, result, limits, compiler
             )
-        return refresh_file(given, Path(old or new), after, result, kind, limits, compiler)
+        return refresh_file(given, Path(old or new), after, result, limits, compiler)
 
 
 def snapshot(

@@ -1,5 +1,6 @@
 UNSEEN = [name for name in SAMPLED if not PAIRS[name].get("trained_on")]
 PREDICTED_ROUNDS = 40
+DECISION_ROUNDS = 100
 PREDICTED_WORK = Path("results/predicted/work/{pair}")
 PREDICTED_LOGS = Path("results/predicted/logs/{pair}")
 
@@ -89,3 +90,67 @@ rule predicted_speed:
             rules.predicted_speed_report.output + rules.predicted_cost_report.output,
             suite="predicted",
         ),
+
+
+rule decision_builds:
+    """Build a program once for each part of a predicted profile, and count what changes."""
+    input:
+        archives=archives,
+        model=SETTINGS.model,
+    output:
+        builds=directory(WORK / "decisions/{program}"),
+        rows=RESULTS / "rows/decisions/{program}.parquet",
+    log:
+        LOGS / "decision_builds/{program}.log",
+    priority: 1
+    conda:
+        ENVIRONMENT
+    params:
+        code=code_of("decision_builds", DEFAULT_PREDICTOR, "llvm"),
+        model=MODEL_STAMP,
+        suite=location,
+        sources=lambda wildcards: SETTINGS.build_stamp(wildcards.suite, wildcards.program),
+    script:
+        "../scripts/decision_builds.py"
+
+
+rule decision_times:
+    """Time those builds, with no other job beside them."""
+    input:
+        archives=archives,
+        builds=rules.decision_builds.output.builds,
+    output:
+        times=RESULTS / "rows/decision_times/{program}.parquet",
+    log:
+        LOGS / "decision_times/{program}.log",
+    conda:
+        ENVIRONMENT
+    threads: workflow.cores
+    params:
+        code=code_of("decision_times"),
+        suite=location,
+        rounds=DECISION_ROUNDS,
+    script:
+        "../scripts/decision_times.py"
+
+
+rule decisions_report:
+    input:
+        rows=for_programs(rules.decision_builds.output.rows, SETTINGS.training),
+        times=for_programs(rules.decision_times.output.times, SETTINGS.training),
+    output:
+        **table_files("decisions", "The learned predictor"),
+    log:
+        LOGS / "tables/decisions.log",
+    conda:
+        ENVIRONMENT
+    params:
+        code=code_of("decisions_report"),
+    script:
+        "../scripts/decisions_report.py"
+
+
+rule predicted_decisions:
+    """Which of LLVM's decisions gain from a predicted profile, on the training programs."""
+    input:
+        expand(rules.decisions_report.output, suite=TRAINING),

@@ -4,9 +4,10 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -29,12 +30,9 @@ class Observed(NamedTuple):
     """The digest of the standard output and of each file left in the folder."""
 
 
-def run_once(
-    builds: Builds, build: str, run: Run, limits: Limits, repeat: int = 1, shifted: bool = False
-) -> Observed:
-    """`shifted` moves the stack by a long variable, to find output that depends on addresses."""
-    require_limits(limits)
-    size = builds.counter_bytes[builds.digests[build]]
+@contextmanager
+def staged(run: Run, repeat: int) -> Iterator[tuple[Path, BinaryIO]]:
+    """A folder with a run's files, two levels down in a scratch one, and its standard input."""
     with tempfile.TemporaryDirectory(prefix="hotorder-") as scratch:
         folder = Path(scratch, "program", "src")
         folder.mkdir(parents=True)
@@ -48,9 +46,20 @@ def run_once(
             raise HotorderError(f"{run.stdin} is missing")
         if run.repeat is not None:
             (folder / REPEAT_FILE).write_text(f"{repeat}\n")
+        with (folder / (run.stdin or os.devnull)).open("rb") as stdin:
+            yield folder, stdin
+
+
+def run_once(
+    builds: Builds, build: str, run: Run, limits: Limits, repeat: int = 1, shifted: bool = False
+) -> Observed:
+    """`shifted` moves the stack by a long variable, to find output that depends on addresses."""
+    require_limits(limits)
+    size = builds.counter_bytes[builds.digests[build]]
+    with staged(run, repeat) as (folder, stdin):
+        scratch = folder.parents[1]
         (folder / "a.out").symlink_to(builds.executable(build))
-        printed = Path(scratch, "standard output")
-        with (folder / (run.stdin or os.devnull)).open("rb") as stdin, printed.open("wb") as stdout:
+        with (printed := scratch / "standard output").open("wb") as stdout:
             try:
                 status, counters = execute(
                     ["./a.out", *run.args],
@@ -63,7 +72,7 @@ def run_once(
                     stderr=subprocess.DEVNULL,
                 )
             finally:  # on a full disk a program may do anything, and none of it is its fault
-                require_room(Path(scratch), size + MEGABYTE)
+                require_room(scratch, size + MEGABYTE)
         if status != run.status:
             raise HotorderError(f"exit status {status}")
         (folder / "a.out").unlink(missing_ok=True)

@@ -40,9 +40,7 @@ def refresh_for_bolt(
             if not (old or is_snapshot(given.paths[0])):
                 raise HotorderError(f"{given.paths[0]} needs --old, the build that it is of")
             binary.require_line_tables()
-            stage = take_snapshot(
-                given._replace(per_call=True), old or Path(), compiler, limits.partial
-            )[0]
+            stage = take_snapshot(given, old or Path(), compiler, limits.partial)[0]
             profiles, sampling = machine_counts(binary, stage.profiled()), stage.sampling
             failures = [*stage.build.failures.values()]
             outcome, shares = Outcome.PROJECTED, Shares(0, 100, 0, 0)

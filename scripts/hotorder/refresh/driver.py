@@ -26,12 +26,14 @@ from hotorder.refresh.inputs import Input, second_viewpoint, take_snapshot
 from hotorder.refresh.outputs import as_coverage, as_samples
 from hotorder.refresh.pairing import FunctionPairing
 from hotorder.refresh.predictions import Predictor, predictor_for
-from hotorder.refresh.report import Outcome, Report
+from hotorder.refresh.report import Outcome, Report, Shares
 from hotorder.refresh.snapshot import Stage, kind_of
 from hotorder.refresh.summary import OutputRecord, hot_guesses, hot_threshold, limit_guesses, shares
 
 VIEWS = {"frontend": View.FRONTEND, "sample": View.SAMPLE, "lcov": View.SOURCE}
 """For each kind of output that does not begin with `View.IR`."""
+_KNOW_PSEUDO = (View.IR, View.CS)
+"""clang's front end would take a pseudo count for a count of 2^64 calls."""
 
 
 def refresh_file(
@@ -39,7 +41,6 @@ def refresh_file(
     old: Path,
     new: Path,
     output: Path,
-    kind: str | None,
     limits: checks.Tolerances,
     compiler: Compiler,
 ) -> Report:
@@ -52,10 +53,14 @@ def refresh_file(
     with replacing(output) as draft:
         snapshot = take_snapshot(given, old, compiler, limits.partial)
         protect(output, {function.source for function in snapshot[0].build.functions})
-        checks.require_writable(kind := kind or kind_of(snapshot), toolchain.commands)
+        checks.require_writable(kind := given.kind or kind_of(snapshot), toolchain.commands)
         predict = predictor_for(given.predictor, toolchain.llvm)
         view = VIEWS.get(kind, View.IR)
-        stage, report = _first_stage(snapshot[0], view, toolchain, compiler, predict)
+        if given.paths or view is not View.IR:
+            stage, report = _first_stage(snapshot[0], view, toolchain, compiler, predict)
+        else:  # a prediction is of the new build already
+            stage, failures = snapshot[0], [*snapshot[0].build.failures.values()]
+            report = Report([], [], Shares(0, 0, 100, 0), [], failures)
         if not limits.partial and stage.build.view is View.IR:
             ran = {key for key, record in stage.profile.records.items() if any(record.counters)}
             functions = [function for function in stage.build.functions if function.key in ran]
@@ -141,7 +146,7 @@ def _output_of(
     if new in carried:
         outcome, result = carried[new]
         record, guessed = result.record, result.guessed_counters
-    elif old in pairing.records and pairing.records[old].is_pseudo and new.view.has_probes:
+    elif old in pairing.records and pairing.records[old].is_pseudo and new.view in _KNOW_PSEUDO:
         # The original has a pseudo count: its first counter says "hot" or "warm" of the whole
         # function, which holds after an edit too.
         outcome = Outcome.KEPT if old.key.hash == new.key.hash else Outcome.PROJECTED

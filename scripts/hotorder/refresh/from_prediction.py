@@ -1,38 +1,46 @@
 """A snapshot of a build that never ran, from predicted probabilities and counts of calls.
 
-clang inlines far more at calls that a profile makes hot, and optimizes for size what it makes cold.
+Only the functions with a call that is worth inlining get counts. All others are marked warm, with
+which clang keeps its own estimates. LLVM's probabilities find the few, so that only those cost the
+time of a better predictor.
+
 Predicted counts multiply along the call graph, so as they are, a few deep loops would be all that
 is hot, and most of what really runs would be cold. Each function's counts are therefore scaled so
 that its hottest block has only a root of its predicted count.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping, Set
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
 
 from hotorder.core.calls import call_counts
 from hotorder.core.loops import find_loops
 from hotorder.core.method import Method
-from hotorder.core.profile import Profile
+from hotorder.core.profile import Profile, Profiles
 from hotorder.formats.profdata import PSEUDO_COUNTS, Profdata, Record
 from hotorder.llvm import workers
 from hotorder.llvm.compilers import Toolchain
 from hotorder.llvm.instrumented import Instrumented
 from hotorder.llvm.site_kinds import CALL_TARGETS
 from hotorder.llvm.symbols import FunctionKey
-from hotorder.llvm.tools import Installation
 from hotorder.llvm.views import View, Viewpoint
 from hotorder.match.edited_functions import grouped
-from hotorder.predict import cautious
+from hotorder.predict import PREDICTORS, cautious
 from hotorder.predict.calls import POINTER, entry_counts
-from hotorder.predict.learned.examples import MOST_BLOCKS
-from hotorder.refresh.builds import Build, Compiler
+from hotorder.predict.driver import run_predictor
+from hotorder.refresh.builds import Compiler
 from hotorder.refresh.counts import zero_record
 from hotorder.refresh.moves import Edit
 from hotorder.refresh.records import with_record
 from hotorder.refresh.snapshot import Stage
 from hotorder.refresh.summary import hot_threshold
+from hotorder.refresh.worth_inlining import calls_worth_inlining
 
+IN_A_LOOP = 8
+"""A call that is predicted to run so often is in a loop, of its own function or of a caller."""
+MOST_BLOCKS = 200
 EXPONENTS = (0.25, 0.35, 0.5, 0.7, 1)
 """Of a function's predicted count. The first is used with which few enough counters are hot."""
 MOST_HOT = 12_500
@@ -45,31 +53,44 @@ _, WARM = PSEUDO_COUNTS
 type _PerCall = Mapping[Instrumented, Profile]
 
 
-def stage_of_prediction(toolchain: Toolchain, method: Method, compiler: Compiler) -> Stage:
+def stage_of_prediction(
+    toolchain: Toolchain, method: Method, compiler: Compiler, everywhere: bool = False
+) -> Stage:
+    """With `everywhere`, a function gets counts even if it has no call that is worth inlining."""
     build = compiler.build(toolchain, Viewpoint(View.IR))
-    per_call = _per_call(build, method, toolchain.llvm, compiler.jobs)
+    call = partial(workers.call, toolchain.llvm, min(compiler.jobs, len(toolchain.commands)))
+
+    def by_llvm(module: Path, _: Set[str]) -> Profiles:
+        return call(run_predictor, PREDICTORS["llvm"], module)
+
+    per_call = _by_file(by_llvm, build.functions, compiler.jobs)
+    chosen = [f for f in (per_call if everywhere else _callers(per_call)) if _is_predictable(f)]
+    per_call |= _by_file(partial(call, cautious.predict, method), chosen, compiler.jobs)
     entries = _entries(per_call)
     for exponent in EXPONENTS:
-        records = _records(per_call, entries, exponent)
+        records = _records({function: per_call[function] for function in chosen}, entries, exponent)
         hot = hot_threshold(records.values())
-        counts = (n for record in records.values() if not record.is_pseudo for n in record.counters)
-        if sum(count >= hot for count in counts) <= MOST_HOT:
+        if sum(n >= hot for record in records.values() for n in record.counters) <= MOST_HOT:
             break
-    return Stage(Profdata([":ir"], records), build)
+    warm = {function.key: zero_record(function, WARM) for function in build.functions}
+    return Stage(Profdata([":ir"], warm | records), build)
 
 
-def _per_call(build: Build, method: Method, llvm: Installation, jobs: int) -> _PerCall:
-    files = grouped(build.functions, lambda function: function.module).values()
+def _by_file(
+    predict: Callable[[Path, Set[str]], Profiles], functions: Collection[Instrumented], jobs: int
+) -> dict[Instrumented, Profile]:
+    def of_file(own: list[Instrumented]) -> list[tuple[Instrumented, Profile]]:
+        profiles = predict(own[0].module, {function.name for function in own})
+        return [(function, profiles[function.name]) for function in own]
 
-    def of_file(functions: list[Instrumented]) -> list[tuple[Instrumented, Profile]]:
-        question = method, functions[0].module, {function.name for function in functions}
-        profiles = workers.call(llvm, min(jobs, len(files)), cautious.predict, *question)
-        return [(function, profiles[function.name]) for function in functions]
-
+    files = grouped(functions, lambda function: function.module).values()
     with ThreadPoolExecutor(jobs) as pool:
-        return {
-            function: profile for pairs in pool.map(of_file, files) for function, profile in pairs
-        }
+        return dict(pair for pairs in pool.map(of_file, files) for pair in pairs)
+
+
+def _callers(per_call: _PerCall) -> list[Instrumented]:
+    entries, frequencies = _entries(per_call), calls_worth_inlining(per_call)
+    return [f for f, times in frequencies.items() if entries[f] * times >= IN_A_LOOP]
 
 
 def _entries(per_call: _PerCall) -> dict[Instrumented, float]:
@@ -91,10 +112,10 @@ def _entries(per_call: _PerCall) -> dict[Instrumented, float]:
     return entry_counts(calls, roots, taken)
 
 
-def _is_left_alone(function: Instrumented) -> bool:
+def _is_predictable(function: Instrumented) -> bool:
     """Errors multiply along a path, so in a state machine or an interpreter some hot code would
     be cold. Nor was the model trained on so large a function."""
-    return len(function) > MOST_BLOCKS or bool(find_loops(function).irreducible(function))
+    return len(function) <= MOST_BLOCKS and not find_loops(function).irreducible(function)
 
 
 def _records(
@@ -107,9 +128,6 @@ def _records(
     }
     unit, records = HIGHEST_COUNT / max(peaks.values(), default=1), {}
     for function, profile in per_call.items():
-        if _is_left_alone(function):
-            records[function.key] = zero_record(function, WARM)
-            continue
         scaled = profile.scaled(unit * peaks[function] / max(profile.blocks))
         carried = with_record(Edit(function), scaled, frozenset(), lambda decision: {}, {})
         records[function.key] = carried.record

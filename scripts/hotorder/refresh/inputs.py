@@ -24,6 +24,8 @@ from hotorder.refresh.snapshot import Snapshot, Stage
 LEAST_FITTING = 0.9
 """A second stage is used if records with this fraction of its counts fit the build. They do not if
 its counters were placed at link time, or with another first stage. It then follows from that."""
+WITHOUT_WARM = ("frontend", "bolt", "lcov")
+"""In these kinds a function that has no counts is missing or cold, and not left as it was."""
 
 
 class Input(NamedTuple):
@@ -35,8 +37,8 @@ class Input(NamedTuple):
     """The programs and libraries that those sampled."""
     predictor: Method = PREDICTORS[DEFAULT_PREDICTOR]
     """For the branches of which it says nothing."""
-    per_call: bool = False
-    """Whether it may be a prediction, which has no counts that compare between functions."""
+    kind: str | None = None
+    """The kind of profile that is to be made of it, if the user named one."""
 
     @property
     def is_recording(self) -> bool:
@@ -55,7 +57,8 @@ def take_snapshot(given: Input, build: Path, compiler: Compiler, partial: bool =
         from hotorder.refresh.from_prediction import stage_of_prediction
 
         toolchain = toolchain_of(read_commands(database_in(build)))
-        return [stage_of_prediction(toolchain, given.predictor, compiler)]
+        everywhere = given.kind in WITHOUT_WARM
+        return [stage_of_prediction(toolchain, given.predictor, compiler, everywhere)]
     if given.is_recording:
         return [_of_recordings(given, build, compiler, partial)]
     if is_snapshot(path := given.paths[0]):
@@ -64,7 +67,7 @@ def take_snapshot(given: Input, build: Path, compiler: Compiler, partial: bool =
     if start.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{"):
         from hotorder.refresh.from_module import stage_of_module
 
-        return [stage_of_module(path, build, compiler, given.per_call)]
+        return [stage_of_module(path, build, compiler, given.kind == "bolt")]
     toolchain = toolchain_of(read_commands(database_in(build)))
     compiler.expected += len(toolchain.commands)
     if start.startswith(gcov.MAGIC):

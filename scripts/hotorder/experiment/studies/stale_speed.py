@@ -57,7 +57,7 @@ def time(
     """Each round runs every build once, in an order of its own, so that noise hits all alike."""
     builds = {path.name: path for folder in folders for path in sorted(folder.glob("[!.]*"))}
     expected, order = program.run(builds["none"], pair["test"]).stdout, Random(0)
-    sizes = {name: _code_size(path) for name, path in builds.items()}
+    sizes = {name: code_size(path) for name, path in builds.items()}
     rows = []
     for number in range(rounds):
         for name in order.sample([*builds], len(builds)):
@@ -86,6 +86,6 @@ def _annotated(program: Application, model: Path, folder: Path) -> list[str]:
     return modules
 
 
-def _code_size(executable: Path) -> int:
+def code_size(executable: Path) -> int:
     sections = map(str.split, tools.run("llvm-size", "-A", executable).stdout.splitlines())
     return sum(int(fields[1]) for fields in sections if fields and fields[0].startswith(".text"))
