@@ -7,24 +7,29 @@ from hotorder import api
 from hotorder.api import HotorderError
 from hotorder.cli.main import main
 from hotorder.formats import profdata, sample
+from hotorder.llvm import tools
 from hotorder.refresh import from_prediction
 from hotorder.refresh.summary import hot_threshold
 
 STRICT = ["-c", "-Werror", "-mllvm", "-no-pgo-warn-mismatch-comdat-weak=false"]
-LIBRARY = """
-static APART void leaf(int i) { sink += i; }
-static APART void hook(int i) { sink -= i; }
-static APART void complain(void) { puts("no"); }
+STEPS = "sink += i; " * 25
+"""Too much for clang to inline at -O2, unless the call is hot."""
+LIBRARY = f"""
+void leaf(int i) {{ {STEPS} }}
+void step(int i) {{ {STEPS} leaf(i); }}
+void long_loop(int i) {{ {STEPS} while (sink) while (never) {{ {STEPS} }} }}
+static void hook(int i) {{ leaf(i); }}
 void (*volatile pointer)(int) = hook;
-APART int depth(int n) { if (n < 2) return sink; return depth(n - 1) * depth(n - 2); }
-APART void fixed(void) { for (int i = 0; i < 1000; i++) sink = i; }
-APART void work(int n) {
-  if (never) { complain(); abort(); }
+void rare(void) {{ leaf(1); }}
+void waits(int n) {{ while (sink < n) long_loop(n); }}
+APART void depth(int n) {{ if (n < 2) return; leaf(n); depth(n - 1); depth(n - 2); sink = n; }}
+APART void work(int n) {{
+  if (never) {{ rare(); abort(); }}
   for (int i = 0; i < n; i++)
-    for (int k = 0; k < n; k++) { leaf(k); pointer(k); }
-}
+    for (int k = 0; k < n; k++) {{ step(k); pointer(k); }}
+}}
 """
-MAIN = "void work(int), fixed(void); int depth(int); int main() { work(50); fixed(); depth(5); }"
+MAIN = "void work(int), depth(int); int main() { work(50); while (sink) depth(5); }"
 
 
 def predicted(folder, files, **options):
@@ -33,55 +38,72 @@ def predicted(folder, files, **options):
     return build, folder / "out"
 
 
+def bodies(build, *flags):
+    line = [*build.flags, *flags, "-S", "-emit-llvm", "-o", "-", "-Werror", build.sources[0]]
+    printed = tools.run("clang", *line).stdout
+    found = (body.partition("\n}")[0] for body in printed.split("\ndefine ")[1:])
+    return {body.split("@")[1].split("(")[0]: body for body in found}
+
+
 @pytest.mark.parametrize("method", ["learned", "llvm", "wu-larus"])
 @pytest.mark.parametrize("files", [{"a.c": LIBRARY}, {"a.c": LIBRARY, "b.c": MAIN}], ids=len)
-def test_clang_takes_it_and_what_runs_in_loops_is_hot(tmp_path, files, method):
+def test_clang_inlines_short_calls_in_loops_and_has_no_weights_elsewhere(tmp_path, files, method):
     build, output = predicted(tmp_path, files, method=method)
     build.clang(f"-fprofile-use={output}", *STRICT)
-    found = records(output)
-    peak = {name: max(record.counters) for name, record in found.items()}
-    assert min(peak["leaf"], peak["hook"]) >= hot_threshold(found.values())
-    assert 0 < peak["complain"] < peak["leaf"] / 50 < peak["depth"]
+    plain, guided = bodies(build), bodies(build, f"-fprofile-use={output}")
+    for caller in ("step", "hook"):
+        assert "@leaf" in plain[caller] and "@leaf" not in guided[caller]
+    assert "@leaf" in guided["rare"] and "@long_loop" in guided["waits"]
+    assert not any("!prof" in guided[name] for name in ("rare", "waits", "long_loop", "leaf"))
 
 
-def test_a_proved_trip_count_is_kept_and_any_other_loop_has_llvms(tmp_path):
-    _, output = predicted(tmp_path, {"a.c": LIBRARY.replace("{ leaf(k); pointer(k); }", "{}")})
-    trips, entries = sorted(records(output)["fixed"].counters, reverse=True)
-    assert trips / entries == pytest.approx(1000, rel=0.01)
-    text = "void f(int n) { for (int i = 0; i < n; i++) sink = i; }"
-    (tmp_path / "other").mkdir()
-    _, output = predicted(tmp_path / "other", {"a.c": text})
-    trips, entries = sorted(records(output)["f"].counters, reverse=True)
-    assert trips / entries == pytest.approx(31, rel=0.01)
+def test_a_recursion_is_taken_for_a_loop(tmp_path):
+    build, output = predicted(tmp_path, {"a.c": LIBRARY, "b.c": MAIN})
+    assert "@leaf" not in bodies(build, f"-fprofile-use={output}")["depth"]
+
+
+def test_a_build_with_nothing_to_inline_gets_no_weights(tmp_path):
+    build, output = predicted(tmp_path, {"a.c": "void f(int n) { while (n--) sink = n; }"})
+    assert "!prof" not in bodies(build, f"-fprofile-use={output}")["f"]
+
+
+@pytest.mark.parametrize(("bound", "trips"), [("1000", 1000), ("n", 31)])
+def test_a_proved_trip_count_is_kept_and_any_other_loop_has_llvms(tmp_path, bound, trips):
+    text = f"void f(int n) {{ for (int i = 0; i < {bound}; i++) leaf(i); }}"
+    _, output = predicted(tmp_path, {"a.c": LIBRARY + text})
+    entries, bodies_run = sorted(records(output)["f"].counters)
+    assert bodies_run / entries == pytest.approx(trips, rel=0.01)
 
 
 def test_what_the_programmer_expects_is_kept(tmp_path):
-    text = 'void f(int n) { if (__builtin_expect(n == 7, 1)) puts("error"); sink = n; }'
-    build, output = predicted(tmp_path, {"a.c": text})
+    text = """APART void f(int n) { if (__builtin_expect(n == 7, 1)) puts("error"); leaf(n); }
+    void g(void) { while (sink) f(never); }"""
+    build, output = predicted(tmp_path, {"a.c": LIBRARY + text})
     build.clang(f"-fprofile-use={output}", "-c", "-Wmisexpect", "-Werror")
     few, many = sorted(records(output)["f"].counters)
     assert many / few == pytest.approx(2000, rel=0.01)
 
 
-def test_a_state_machine_gets_no_weights(tmp_path):
+@pytest.mark.parametrize("kind", ["ir", "frontend"])
+def test_a_state_machine_gets_no_weights(tmp_path, kind):
     text = """void f(int n) {
       if (never) goto b;
       a: if (sink++ > n) return;
       b: if (sink & 1) goto a;
-      putchar(n); goto b;
+      leaf(n); goto b;
     }"""
-    build, output = predicted(tmp_path, {"a.c": text + LIBRARY})
-    printed = build.clang(
-        f"-fprofile-use={output}", "-S", "-emit-llvm", "-o", "-", "-Werror"
-    ).stdout
-    bodies = {body.split("@")[1].split("(")[0]: body for body in printed.split("\ndefine ")[1:]}
-    assert "!prof" not in bodies["f"] and "!prof" in bodies["work"]
+    build, output = predicted(tmp_path, {"a.c": LIBRARY + text}, kind=kind)
+    found = bodies(build, f"-fprofile-use={output}")
+    assert "!prof" not in found["f"] and "!prof" in found["work"]
 
 
 def test_a_large_program_has_no_more_hot_counters_than_llvm_takes_for_small(tmp_path, monkeypatch):
+    deep = "void f(void) { while (sink) while (never) while (sink) while (never) leaf(1); }"
+
     def hot_counters(folder):
         folder.mkdir()
-        found = records(predicted(folder, {"a.c": LIBRARY, "b.c": MAIN})[1]).values()
+        found = records(predicted(folder, {"a.c": LIBRARY + deep})[1]).values()
+        found = [record for record in found if not record.is_pseudo]
         return sum(n >= hot_threshold(found) for record in found for n in record.counters)
 
     unlimited = hot_counters(tmp_path / "first")
@@ -101,9 +123,11 @@ def test_the_command_writes_each_kind_and_names_a_broken_file(tmp_path, capsys):
 
     run("--kind", "frontend")
     assert profdata.read(output).is_frontend
+    run("--kind", "cs")
+    assert profdata.read(output).stages()[1].records
     run("--kind", "sample")
-    assert sample.read(output)["leaf"].entries > 0
+    assert sample.read(output)["step"].entries > 0
     run("--kind", "bolt", "--binary", str(build.folder / "app"))
-    assert " 1 leaf/1 0 0 " in output.read_text()
+    assert " 1 leaf 0 0 " in output.read_text()
     with pytest.raises(HotorderError, match="go together"):
         api.predict_build(build.folder, output, kind="bolt")
