@@ -24,10 +24,10 @@ def test_only_heat_saves_the_calls(tmp_path):
     counts = decisions.build(recipe, run, SHIPPED_MODEL, tmp_path / "builds")
     found = counts.set_index("build")
     saved = found.loc["none", "calls"] - found["calls"]
-    assert (saved / TRIPS).round(2).tolist() == found["inlined"].tolist() == [0, 0, 0, 0, 1, 1]
+    assert (saved / TRIPS).round(2).tolist() == found["inlined"].tolist() == [0, 0, 0, 1, 1]
     assert found.loc["none", "taken branches"] == pytest.approx(TRIPS, rel=0.2)
 
-    runs = decisions.time("a", run, tmp_path / "builds", 2)
+    runs = decisions.time("a", [run], tmp_path / "builds", 2)
     table = predicted.decisions(counts.assign(program="a"), runs).frame
     calls = table.set_index(["program", "build"])["calls"]
     assert calls["all", "predicted"] < 5 and calls["a", "weights"] == pytest.approx(100, abs=0.1)

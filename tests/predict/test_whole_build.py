@@ -62,6 +62,13 @@ def test_a_recursion_is_taken_for_a_loop(tmp_path):
     assert "@leaf" not in bodies(build, f"-fprofile-use={output}")["depth"]
 
 
+def test_long_callees_are_not_inlined_for_the_sake_of_a_short_one(tmp_path):
+    text = f"""void wide(int i) {{ {STEPS * 4} }}
+    void f(int n) {{ while (n--) {{ leaf(n); wide(1); wide(n); wide(-n); }} }}"""
+    build, output = predicted(tmp_path, {"a.c": LIBRARY + text})
+    assert bodies(build, f"-fprofile-use={output}")["f"].count("@wide") == 3
+
+
 def test_a_build_with_nothing_to_inline_gets_no_weights(tmp_path):
     build, output = predicted(tmp_path, {"a.c": "void f(int n) { while (n--) sink = n; }"})
     assert "!prof" not in bodies(build, f"-fprofile-use={output}")["f"]

@@ -1,6 +1,6 @@
 UNSEEN = [name for name in SAMPLED if not PAIRS[name].get("trained_on")]
 PREDICTED_ROUNDS = 40
-DECISION_ROUNDS = 100
+DECISION_ROUNDS = 30
 PREDICTED_WORK = Path("results/predicted/work/{pair}")
 PREDICTED_LOGS = Path("results/predicted/logs/{pair}")
 

@@ -4,5 +4,5 @@ from hotorder.experiment.suites import open_suite
 
 with job(snakemake) as (inputs, outputs):
     params, program = snakemake.params, snakemake.wildcards.program
-    training = open_suite(params.suite).runs(program)[0]
-    time(program, training, inputs["builds"], params.rounds).to_parquet(outputs["times"])
+    runs = open_suite(params.suite).runs(program)
+    time(program, runs, inputs["builds"], params.rounds).to_parquet(outputs["times"])

@@ -16,10 +16,10 @@ SPEED_NOTE = (
     "first. `predicted by llvm` has our counts of calls with LLVM's probabilities alone."
 )
 DECISIONS_NOTE = (
-    "At -O2, on the training input. `saved` is the CPU time saved against no profile, in percent, "
+    "At -O2. `saved` is the CPU time saved against no profile on every seventh input, in percent, "
     "with its 95% bootstrap interval. The other columns are in percent of no profile: the size of "
-    "the code, what Callgrind counts in the run, and how many remarks LLVM makes. `all` is the "
-    "geometric mean, and for the remarks the sum."
+    "the code, what Callgrind counts on the first input, and how many remarks LLVM makes. `all` is "
+    "the geometric mean, and for the remarks the sum."
 )
 COST_NOTE = "CPU seconds of the plain build, and of `hotorder predict` with an empty cache."
 

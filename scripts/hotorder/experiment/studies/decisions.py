@@ -33,7 +33,6 @@ BUILDS: dict[str, tuple[str, Sequence[str]]] = {
     "none": ("", ()),
     "no weights": ("warm", ()),
     "weights": ("everywhere", _NO_HEAT),
-    "weights, cautious layout": ("everywhere", (*_NO_HEAT, "-profile-likely-prob=80")),
     "weights and heat": ("everywhere", ()),
     "predicted": ("predicted", ()),
 }
@@ -41,6 +40,8 @@ BUILDS: dict[str, tuple[str, Sequence[str]]] = {
 REMARKS = {"inlined": "inline", "vectorized": "loop-vectorize", "unrolled": "loop-unroll"}
 EVENTS = {"instructions": "totals: ", "taken branches": "(?:jump|jcnd)=", "calls": "calls="}
 """How Callgrind's lines begin."""
+EVERY = 7
+"""One input in so many is timed."""
 
 
 def build(recipe: Recipe, run: Run, model: Path, folder: Path) -> pd.DataFrame:
@@ -67,12 +68,13 @@ def build(recipe: Recipe, run: Run, model: Path, folder: Path) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def time(program: str, run: Run, folder: Path, rounds: int) -> pd.DataFrame:
+def time(program: str, runs: Sequence[Run], folder: Path, rounds: int) -> pd.DataFrame:
     """As `stale_speed.time`, with system time, as the kernel cannot tell the two in a short run."""
     order, rows = Random(0), []
     for number in range(rounds):
         for name in order.sample([*BUILDS], len(BUILDS)):
-            rows.append((program, name, number, _seconds([folder.absolute() / name], run)))
+            seconds = sum(_seconds([folder.absolute() / name], run) for run in runs[::EVERY])
+            rows.append((program, name, number, seconds))
     return pd.DataFrame(rows, columns=["program", "build", "round", "seconds"])
 
 
