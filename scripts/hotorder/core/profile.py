@@ -91,6 +91,11 @@ class Profile:
     def zero(cls, graph: Graph, if_called: Profile | None = None) -> Self:
         return cls(graph, [0] * len(graph), dict.fromkeys(graph.edges, 0), if_called=if_called)
 
+    def shares(self, block: int) -> list[float]:
+        """The fraction of a block's runs that goes to each successor, or 0 if it never ran."""
+        taken = [self.edges[block, target] for target in self.graph.successors[block]]
+        return [count / (sum(taken) or 1) for count in taken]
+
     def as_prediction(self) -> Profile:
         return replace(self, kind=Kind.PREDICTED, scope=Scope.CALL)
 

@@ -59,10 +59,5 @@ def _probabilities(method: Method, module: Module) -> Mapping[str, Probabilities
         from hotorder.predict.learned import probabilities
 
         return probabilities(module, model=method.model)
-    return {
-        name: [
-            [profile.edges[u, v] / (profile.blocks[u] or 1) for v in targets]
-            for u, targets in enumerate(module[name].successors)
-        ]
-        for name, profile in method.load()(module).items()
-    }
+    profiles = method.load()(module)
+    return {name: [*map(p.shares, range(len(p.graph)))] for name, p in profiles.items()}

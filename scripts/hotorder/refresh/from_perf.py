@@ -123,9 +123,7 @@ def _probabilities(
     def of(block: int, targets: Sequence[int]) -> list[float]:
         if len(targets) < 2:
             return [1] * len(targets)
-        taken = [predict(function).edges[block, target] for target in targets]
-        runs = sum(taken)
-        shares = ((count / runs if runs else 0) + DOUBT / len(targets) for count in taken)
+        shares = (share + DOUBT / len(targets) for share in predict(function).shares(block))
         unwinds = (function.listing.bodies[target][0][0] == "landingpad" for target in targets)
         return [UNWINDING if it else share for share, it in zip(shares, unwinds, strict=True)]
 

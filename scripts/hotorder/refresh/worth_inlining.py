@@ -1,6 +1,6 @@
 """The calls at which a predicted profile pays: those that clang inlines only if they are hot.
 
-Branch weights by themselves lose time, even LLVM's own (docs/predicted-profiles.md). What gains is
+Predicted branch weights by themselves gain no time (docs/predicted-profiles.md). What gains is
 the higher limit on the size of a callee at a hot call, and that only if the callee is soon done.
 """
 
