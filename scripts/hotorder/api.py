@@ -141,7 +141,8 @@ def project(
 ) -> Profiles:
     """Carry the profile of one build of a program over to another build of it."""
     projector = _known("projector", method, PROJECTORS)
-    old = read_module(Path(reference), projector.detail)
+    ran = {name for name, profile in profiles.items() if any(profile.blocks)}
+    old = read_module(Path(reference), projector.detail, ran)
     profiles = align(profiles, old, f"the profile is not that of {reference}")
     new = read_module(Path(target), projector.detail, names_that_ran(old, profiles))
     require_related(old, new, f"{target} is another program than {reference}")

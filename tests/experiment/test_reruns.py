@@ -55,7 +55,7 @@ def built(shop):
 def test_any_file_that_clang_read_or_missed_counts(
     shop, built, monkeypatch, source, header, before, changed
 ):
-    monkeypatch.setattr("hotorder.experiment.stages.build.add_build", lambda *_: None)
+    monkeypatch.setattr("hotorder.experiment.stages.build.add_build", lambda *_, **__: None)
     if before is not None:
         shop.write(header, before)
     listing, _ = built(source)
@@ -141,7 +141,7 @@ def show(label, rule, **more):
     print("job", label, values)
 
 for name in ("llvm", "wu-larus", "random", "hash", "histogram", "provenance"):
-    show(name, rules.estimate, heuristic=name)
+    show(name, getattr(rules, "estimate_" + name.replace("-", "_")))
 show("learned", rules.estimate_learned)
 for name in ("build_levels", "profile_levels", "release_refresh", "release_builds"):
     show(name, getattr(rules, name))

@@ -157,7 +157,9 @@ def test_counts_are_those_of_a_run_with_the_listed_repeats(cbench, program, in_f
         for run, repeat, found in zip((first, third), (40, 2), counts.counters(level), strict=True):
             full = run_once(builds, level, run, Limits(60, 500), repeat)
             assert found.tolist() == full.counters.tolist()
-    assert ("40 repeats" in (results / f"logs/profile_levels/{program}.log").read_text()) == in_full
+    assert (
+        "40 repeats" in (results / f"logs/profile_share/{program}/0.log").read_text()
+    ) == in_full
 
 
 def test_twins_are_built_once_and_are_one_family(cbench):

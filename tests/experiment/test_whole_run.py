@@ -136,7 +136,7 @@ def test_kicking_the_tires_needs_no_download_and_touches_each_stage(whole, tmp_p
     plan = planned(snakemake(tmp_path, "--dry-run", "kick_the_tires").stdout)
     (log,) = whole.glob(".snakemake/log/*")
     stages = set(planned(log.read_text()))
-    assert {"build_levels", "estimate", "table"} <= stages
+    assert {"build_levels", "estimate_hash", "table"} <= stages
     assert stages - set(plan) == {"all_tables", "figure_per_pass", "notebooks"}
     assert not [rule for rule in plan if rule.startswith("fetch")]
 
@@ -153,14 +153,14 @@ def test_editing_a_heuristic_reruns_that_one_and_no_build_or_profile(tree):
     source = tree / "scripts/hotorder/predict/random.py"
     source.write_text(source.read_text() + "\n1 / 0\n")
     plan = planned(snakemake(tree, "--dry-run", *arguments, root=tree).stdout)
-    assert plan == {"estimate": 1, "score": 1, "summarize": 1}
+    assert plan == {"estimate_random": 1, "score": 1, "summarize": 1}
 
     # A fault of ours is never taken for a fault of the program.
     failed = snakemake(tree, *arguments, root=tree, check=False)
     assert failed.returncode
     assert "ZeroDivisionError" in failed.stdout
     assert re.search(
-        r"Error in rule estimate:(\n    .*)+\n    log: results/tiny/logs/", failed.stdout
+        r"Error in rule estimate_random:(\n    .*)+\n    log: results/tiny/logs/", failed.stdout
     )
 
 

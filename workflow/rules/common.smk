@@ -10,7 +10,7 @@ from hotorder.experiment.code_digest import PACKAGE, code_digest
 from hotorder.experiment.dependencies import generation
 from hotorder.experiment.locks import JOB_PREFIX, take_folder
 from hotorder.experiment.record import leave_record
-from hotorder.experiment.settings import FETCHED_CBENCH, Settings, llvm_in_use
+from hotorder.experiment.settings import FETCHED_CBENCH, Settings, llvm_in_use, reading_groups
 from hotorder.experiment.suites.manifest import ARCHIVES
 from hotorder.experiment.suites.program import stamp
 from hotorder.experiment.yaml_files import read_yaml

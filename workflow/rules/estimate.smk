@@ -1,21 +1,28 @@
-rule estimate:
-    """Run one heuristic on each cell of one program, and time it."""
-    input:
-        builds=builds_of(),
-        counts=WORK / "counts/{part}/{program}",
-    output:
-        estimates=WORK / "estimates/{part}/{heuristic}/{program}.npz",
-        timing=WORK / "estimates/{part}/{heuristic}/{program}.csv",
-    log:
-        LOGS / "estimate/{part}/{heuristic}/{program}.log",
-    wildcard_constraints:
-        heuristic="|".join(sorted(METHODS.keys() - {"learned"})),
-    conda:
-        ENVIRONMENT
-    params:
-        code=lambda wildcards: code_of("estimate", wildcards.heuristic),
-    script:
-        "../scripts/estimate.py"
+ESTIMATES = str(WORK / "estimates/{part}/{heuristic}/{program}")
+
+# The digest is of a whole group, so that choosing fewer heuristics reruns nothing.
+for label, group in reading_groups().items():
+    chosen = [name for name in group if name in SETTINGS.predictors + SETTINGS.projectors]
+    if chosen and label != "learned":
+
+        rule:
+            """Run the heuristics that read the same on each cell of one program, and time them."""
+            name:
+                f"estimate_{label}"
+            input:
+                builds=builds_of(),
+                counts=WORK / "counts/{part}/{program}",
+            output:
+                estimates=expand(f"{ESTIMATES}.npz", heuristic=chosen, allow_missing=True),
+                timing=expand(f"{ESTIMATES}.csv", heuristic=chosen, allow_missing=True),
+            log:
+                LOGS / "estimate/{part}" / label / "{program}.log",
+            conda:
+                ENVIRONMENT
+            params:
+                code=code_of("estimate", *group),
+            script:
+                "../scripts/estimate.py"
 
 
 rule estimate_learned:

@@ -1,8 +1,33 @@
-rule profile_levels:
-    """Run each level of one program on each of its inputs, and count exactly."""
+rule profile_share:
+    """Run each level of one program on some of its inputs, and count exactly."""
     input:
         archives=archives,
         builds=builds_of("levels"),
+    output:
+        share=WORK / "shares/{program}/{share}",
+    log:
+        LOGS / "profile_share/{program}/{share}.log",
+    priority: 2
+    conda:
+        ENVIRONMENT
+    params:
+        code=code_of("profile_share"),
+        suite=location,
+        limits=config["limits"],
+        runs=lambda wildcards: SETTINGS.open(wildcards.suite).run_stamp(wildcards.program),
+        shares=lambda wildcards: len(SETTINGS.shares(wildcards.suite)),
+    script:
+        "../scripts/profile_share.py"
+
+
+rule profile_levels:
+    """The same on all inputs that no share has, and with calling contexts on the first."""
+    input:
+        archives=archives,
+        builds=builds_of("levels"),
+        shares=lambda wildcards: expand(
+            rules.profile_share.output.share, **wildcards, share=SETTINGS.shares(wildcards.suite)
+        ),
     output:
         counts=directory(WORK / "counts/levels/{program}"),
     log:

@@ -7,7 +7,7 @@ rule score:
         builds=builds_of(),
         counts=WORK / "counts/{part}/{program}",
         estimates=lambda wildcards: expand(
-            rules.estimate.output.estimates, **wildcards, heuristic=HEURISTICS[wildcards.part]
+            f"{ESTIMATES}.npz", **wildcards, heuristic=HEURISTICS[wildcards.part]
         ),
         llm=lambda wildcards: expand(
             rules.llm.output.estimates,

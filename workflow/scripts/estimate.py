@@ -7,8 +7,9 @@ from hotorder.project import PROJECTORS
 
 with job(snakemake) as (inputs, outputs):
     builds, counts = Builds.load(inputs["builds"]), Counts.load(inputs["counts"])
-    heuristic = snakemake.wildcards.heuristic
-    kind = prediction_cells if heuristic in PREDICTORS else projection_cells
+    files = {path.parent.name: path for path in outputs["estimates"]}
+    methods = {name: (PREDICTORS | PROJECTORS)[name] for name in files}
+    kind = prediction_cells if files.keys() & PREDICTORS else projection_cells
     cells = kind(counts.digests, counts.levels)
-    found = estimate((PREDICTORS | PROJECTORS)[heuristic], cells, builds, counts)
-    save(heuristic, found, outputs["estimates"], outputs["timing"])
+    for name, found in estimate(methods, cells, builds, counts).items():
+        save(name, found, files[name])

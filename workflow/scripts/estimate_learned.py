@@ -8,5 +8,5 @@ from hotorder.predict.driver import with_model
 with job(snakemake) as (inputs, outputs):
     builds, counts = Builds.load(inputs["builds"]), Counts.load(inputs["counts"])
     cells = held_out_cells(inputs["model"], builds, counts)
-    found = estimate(with_model(PREDICTORS["learned"], inputs["model"]), cells, builds, counts)
-    save("learned", found, outputs["estimates"], outputs["timing"])
+    methods = {"learned": with_model(PREDICTORS["learned"], inputs["model"])}
+    save("learned", estimate(methods, cells, builds, counts)["learned"], outputs["estimates"])

@@ -3,4 +3,5 @@ from hotorder.experiment.stages.profile import profile_levels
 
 with job(snakemake) as (inputs, outputs):
     params, program = snakemake.params, snakemake.wildcards.program
-    profile_levels(params.suite, program, inputs["builds"], params.limits, outputs["counts"])
+    builds, shares = inputs["builds"], inputs["shares"]
+    profile_levels(params.suite, program, builds, params.limits, outputs["counts"], shares)

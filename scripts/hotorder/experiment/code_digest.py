@@ -28,11 +28,16 @@ def code_digest(script: Path, *methods: Method) -> str:
     direct = {*names, *dict(imports), *(method.module for method in methods)} & _graph().modules
     digest = hashlib.sha1(repr((tools.version(), methods)).encode())
     for module in sorted(direct.union(*map(_graph().find_upstream_modules, direct)) - REGISTRIES):
-        source = PACKAGE.joinpath(*module.split(".")[1:])
-        source = source / "__init__.py" if source.is_dir() else source.with_suffix(".py")
-        for path in sorted(source.parent.glob(f"{source.stem}.*")):  # and its data files
-            digest.update(path.read_bytes())
+        digest.update(_contents(module))
     return digest.hexdigest()[:12]
+
+
+@cache
+def _contents(module: str) -> bytes:
+    """Of its source and its data files."""
+    source = PACKAGE.joinpath(*module.split(".")[1:])
+    source = source / "__init__.py" if source.is_dir() else source.with_suffix(".py")
+    return b"".join(map(Path.read_bytes, sorted(source.parent.glob(f"{source.stem}.*"))))
 
 
 @cache

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+from collections import defaultdict
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -21,9 +22,18 @@ from hotorder.project import PROJECTORS
 
 FETCHED_CBENCH = "resources/cBench"
 THESIS_LLVM = "18.1.8"
+SHARES = 5
 RESERVED = {"benchmark", "generated", "reference", "stale"}
 """The folders of results/ that are no suite's."""
 PLACEHOLDER = re.compile(r"[{}]|<[a-z][a-z0-9_]*>")
+
+
+def reading_groups() -> dict[str, list[str]]:
+    """The heuristics of one kind that read the same of the IR, by the shortest of their names."""
+    groups = defaultdict(list)
+    for name, method in (PREDICTORS | PROJECTORS).items():
+        groups[name in PREDICTORS, method.detail, name == "learned"].append(name)
+    return {re.sub(r"\W", "_", min(names, key=len)): names for names in groups.values()}
 
 
 class Settings:
@@ -66,6 +76,10 @@ class Settings:
         """For each kind of build, its folder. Each list of passes or pipelines has its own."""
         passes = tagged("passes", self.passes) if self._config["passes"] else "passes"
         return {"levels": "levels", "passes": passes, "pipelines": tagged("own", self.pipelines)}
+
+    def shares(self, suite: str) -> range:
+        """The jobs among which a program's inputs are dealt out, if one would take too long."""
+        return range(SHARES if suite == "cbench" else 0)
 
     @property
     def heuristics_by_part(self) -> dict[str, list[str]]:

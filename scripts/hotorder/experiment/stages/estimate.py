@@ -1,13 +1,13 @@
-"""One heuristic on every cell of one program. Of the true counts it gets the reference's alone."""
+"""Heuristics on every cell of one program. Of the true counts they get the reference's alone."""
 
 import csv
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from functools import cache, lru_cache, partial
 from importlib import import_module
 from pathlib import Path
 
-from hotorder.core.cfg import Module
+from hotorder.core.cfg import Detail, Module
 from hotorder.core.method import Method
 from hotorder.core.metrics import Floats
 from hotorder.core.profile import Profiles
@@ -24,54 +24,84 @@ type Timed = tuple[Floats, float, float]
 """An estimate as `flatten` gives it, and the seconds to read its modules and to make it."""
 
 
-def save(heuristic: str, found: dict[Cell, Timed], estimates: Path, timing: Path) -> None:
+def save(heuristic: str, found: Mapping[Cell, Timed], estimates: Path) -> None:
+    """The times go beside the estimates, as CSV."""
     save_estimates({cell: estimate for cell, (estimate, *_) in found.items()}, estimates)
     rows = ((heuristic, *cell, *seconds) for cell, (_, *seconds) in found.items())
-    with timing.open("w", newline="") as file:
+    with estimates.with_suffix(".csv").open("w", newline="") as file:
         csv.writer(file).writerows([TIMING, *rows])
 
 
 def estimate(
-    method: Method, cells: Sequence[Cell], builds: Builds, counts: Counts
-) -> dict[Cell, Timed]:
-    """Cells with identical IR are done once. Loading code is charged to no cell."""
-    heuristic, *_ = method.load(), capi.library(), import_module("networkx")
-    references = {builds.bitcode(name): name for name, _ in cells if name}
+    methods: Mapping[str, Method], cells: Sequence[Cell], builds: Builds, counts: Counts
+) -> dict[str, dict[Cell, Timed]]:
+    """For `methods` of one kind that read the same, so that each module is read once for all.
 
-    @cache
-    def read_reference(path: Path) -> tuple[Module, float]:
-        return timed(partial(read_module, path, method.detail))
-
-    @cache
-    def training(path: Path) -> Profiles:
-        return counts.training(references[path], read_reference(path)[0], method.contexts)
-
-    ran = [names_that_ran(read_reference(path)[0], training(path)) for path in references]
-    wanted = set[str]().union(*ran) if references else None
+    Each is charged what it would cost alone: all of the reading, and the time of a method whose
+    work it `extends`. Cells with identical IR are done once. Loading code is charged to no cell.
+    """
+    loaded = {name: method.load() for name, method in methods.items()}
+    capi.library(), import_module("networkx")
+    (detail,) = {method.detail for method in methods.values()}
+    reader = _Reader(detail, {builds.bitcode(name): name for name, _ in cells if name}, counts)
     predicted = lru_cache(maxsize=1)(partial(run_predictor, FALLBACK))
 
-    @lru_cache(maxsize=1)
-    def read_target(path: Path) -> tuple[Module, float]:
-        if path in references:
-            return read_reference(path)
-        return timed(partial(read_module, path, method.detail, wanted))
-
     @cache
-    def solve(old: Path | None, new: Path) -> Timed:
-        target, read_s = read_target(new)
-        if old:
-            reference, more = read_reference(old)
-            work = partial(run_projector, method, _fresh(reference), training(old))
-        else:
-            work, more = heuristic, 0
-        profiles, estimate_s = timed(partial(work, _fresh(target)))
-        whole = completed(profiles, target, partial(predicted, new))
-        return flatten(whole, target), read_s + more, estimate_s
+    def solve(old: Path | None, new: Path) -> dict[str, Timed]:
+        target, target_s = reader.target(new)
+        reference, reference_s = reader.references[old] if old else ({}, 0)
+        found, begun = {}, dict[str, tuple[Module, Module, float]]()
+        for name, method in sorted(methods.items(), key=lambda pair: bool(pair[1].extends)):
+            fresh = _fresh(reference), _fresh(target), 0.0
+            ours, theirs, spent = begun.get(method.extends, fresh)
+            work = loaded[name]
+            if old:
+                work = partial(run_projector, method, ours, reader.training(old, method.contexts))
+            profiles, seconds = timed(partial(work, theirs))
+            begun[name] = ours, theirs, seconds
+            whole = completed(profiles, target, partial(predicted, new))
+            found[name] = flatten(whole, target), reference_s + target_s, spent + seconds
+        return found
 
-    return {
+    solved = {
         Cell(old, new): solve(builds.bitcode(old) if old else None, builds.bitcode(new))
         for old, new in sorted(cells, key=lambda cell: builds.digests[cell.target])
     }
+    return {name: {cell: found[name] for cell, found in solved.items()} for name in methods}
+
+
+class _Reader:
+    """Modules with the seconds to read them. A projector needs the `detail` only of what ran."""
+
+    def __init__(self, detail: Detail, references: Mapping[Path, str], counts: Counts) -> None:
+        self._detail, self._names, self._counts = detail, references, counts
+        graphs = {path: read_module(path) for path in references}
+        ran = self._that_ran(graphs)
+        self.references = {path: self._read(path, ran) for path in references}
+        # Only the detail shows what was inlined into those.
+        wanted = self._that_ran({path: module for path, (module, _) in self.references.items()})
+        self._wanted, self._unread = wanted if references else None, wanted - ran
+        self.training, self.target = cache(self._training), lru_cache(maxsize=1)(self._target)
+
+    def _training(self, path: Path, contexts: bool) -> Profiles:
+        return self._counts.training(self._names[path], self.references[path][0], contexts)
+
+    def _target(self, path: Path) -> tuple[Module, float]:
+        if path in self.references:
+            functions = self.references[path][0].values()
+            if not any({f.name, f.source.name} & self._unread for f in functions):
+                return self.references[path]
+        return self._read(path, self._wanted)
+
+    def _read(self, path: Path, of: Set[str] | None) -> tuple[Module, float]:
+        return timed(partial(read_module, path, self._detail, of))
+
+    def _that_ran(self, modules: Mapping[Path, Module]) -> set[str]:
+        return {
+            name
+            for path, module in modules.items()
+            for name in names_that_ran(module, self._counts.training(self._names[path], module))
+        }
 
 
 def _fresh(module: Module) -> Module:

@@ -1,7 +1,6 @@
 """Each step from the artifact's projectors to ours, scored on one program from O0 to O3."""
 
 from collections.abc import Collection
-from functools import cache
 
 import pandas as pd
 
@@ -30,9 +29,8 @@ def score_steps(builds: Builds, counts: Counts, selected: Collection[str]) -> pd
     target = read_module(builds.bitcode(CELL.target), detail, names_that_ran(reference, profiles))
     estimates = {}
     for name in projectors:
-        matchers = {step.match: cache(step.match) for step in STEPS[name]}  # some steps share one
         for step in STEPS[name]:
-            projected = project_by(matchers[step.match], step.transfer, reference, profiles, target)
+            projected = project_by(step.match, step.transfer, reference, profiles, target)
             estimates[f"{name}: {step.name}"] = {CELL: flatten(projected, target)}
     frames = [frame for frame, _ in scored_rows(builds, counts, estimates)]
     return pd.concat(frames) if frames else pd.DataFrame(columns=KEY)
