@@ -17,16 +17,11 @@ _LARGEST_PAGE = 1 << 16
 
 
 def instrument(
-    path: Path,
-    executable: Path,
-    ldflags: Sequence[str] = (),
-    layout: Layout | None = None,
-    quickly: bool = False,
+    path: Path, executable: Path, ldflags: Sequence[str] = (), layout: Layout | None = None
 ) -> int:
     """Link the module at `path` into an executable that counts. Returns its counters' size.
 
     Unless `layout` says more, each function has a counter for its entry and one for each edge.
-    `quickly` saves a third of the time to build it, and doubles that of its runs.
     """
     layout = layout or plain(read_module(path))
     size = layout.size * WORD_BYTES
@@ -41,8 +36,8 @@ def instrument(
         libraries = [*ldflags, "-lm", "-pthread", f"-L{own}", "-rpath", str(own)]
         driver = "clang++" if _is_cpp(module) else "clang"
         # Even the code generator's -O1 can change what a program with undefined behaviour does.
-        # Keeping values in registers changes no operation.
-        flags = ["-w", "-O0", *([] if quickly else ["-mllvm", "-optimize-regalloc"])]
+        # Keeping values in registers changes no operation, and halves the time of a run.
+        flags = ["-w", "-O0", "-mllvm", "-optimize-regalloc"]
         tools.run(driver, *flags, counting, runtime, "-o", executable, *libraries)
     return size
 

@@ -41,7 +41,7 @@ def build_levels(suite: str, program: str, listing: str, generation: str, builds
             for level in build.LEVELS:
                 linked = builds / UNOPTIMIZED if level == "O0" else Path(scratch, "linked.bc")
                 build.link(recipe.commands, level, build.NAMING, linked)
-                add_build(record, level, linked, runs_often=True)
+                add_build(record, level, linked)
         except HotorderError as error:
             record.failures[level] = fault_of_program(error, builds)
     record.save()
@@ -71,17 +71,14 @@ def build_passes(levels: Path, passes: dict[str, list[str]], builds: Path) -> No
     record.save()
 
 
-def add_build(
-    record: Builds, name: str, module: Path, passes: Sequence[str] = (), runs_often: bool = False
-) -> str:
+def add_build(record: Builds, name: str, module: Path, passes: Sequence[str] = ()) -> str:
     """Run `passes`, make the CFG canonical, and instrument the result if it is new."""
     draft = record.folder / "draft.bc"
     build.optimize(module, [*passes, *build.CANONICAL], draft)
     digest = digest_of(draft)
     bitcode = draft.replace(draft.with_stem(digest))
     if digest not in record.counter_bytes:
-        executable = bitcode.with_suffix(".exe")
-        size = instrument(bitcode, executable, record.ldflags, quickly=not runs_often)
+        size = instrument(bitcode, bitcode.with_suffix(".exe"), record.ldflags)
         record.counter_bytes[digest] = size
     record.digests[name] = digest
     return digest

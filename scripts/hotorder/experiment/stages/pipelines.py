@@ -36,7 +36,7 @@ def build_pipelines(
         for name, pipeline in pipelines.items():
             try:
                 build.link(recipe.commands, pipeline, build.NAMING, linked)
-                add_build(record, name, linked, runs_often=True)
+                add_build(record, name, linked)
             except HotorderError as error:
                 record.failures[name] = fault_of_program(error, builds)
     record.save()
