@@ -10,6 +10,8 @@ RULES = "".join(path.read_text() for path in sorted(ROOT.glob("workflow/rules/*.
 
 def test_each_rule_runs_the_script_of_its_name_and_reruns_when_that_changes():
     bodies = dict(re.findall(r"(?m)^rule (\w+):\n((?: .*\n)+)", RULES))
+    (each_group,) = re.findall(r"(?m)^ +rule:\n((?: .*\n)+)", RULES)
+    bodies["estimate"] = each_group
     scripted = {name: body for name, body in bodies.items() if "script:" in body}
     assert scripted.keys() == {path.stem for path in ROOT.glob("workflow/scripts/*.py")}
     for name, body in scripted.items():

@@ -44,7 +44,8 @@ def estimate(results, path):
     builds = Builds.load(results / "work/builds/levels/sort")
     counts = Counts.load(results / "work/counts/levels/sort")
     cells = held_out_cells(path, builds, counts)
-    found = stage.estimate(PREDICTORS["learned"]._replace(model=path), cells, builds, counts)
+    methods = {"learned": PREDICTORS["learned"]._replace(model=path)}
+    found = stage.estimate(methods, cells, builds, counts)["learned"]
     return {cell: ranking.tolist() for cell, ((ranking, _), *_) in found.items()}
 
 

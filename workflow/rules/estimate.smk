@@ -13,8 +13,8 @@ for label, group in reading_groups().items():
                 builds=builds_of(),
                 counts=WORK / "counts/{part}/{program}",
             output:
-                estimates=expand(f"{ESTIMATES}.npz", heuristic=chosen, allow_missing=True),
-                timing=expand(f"{ESTIMATES}.csv", heuristic=chosen, allow_missing=True),
+                expand(f"{ESTIMATES}.csv", heuristic=chosen, allow_missing=True),
+                **{name: f"{ESTIMATES}.npz".replace("{heuristic}", name) for name in chosen},
             log:
                 LOGS / "estimate/{part}" / label / "{program}.log",
             conda:

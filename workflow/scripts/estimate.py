@@ -7,9 +7,8 @@ from hotorder.project import PROJECTORS
 
 with job(snakemake) as (inputs, outputs):
     builds, counts = Builds.load(inputs["builds"]), Counts.load(inputs["counts"])
-    files = {path.parent.name: path for path in outputs["estimates"]}
-    methods = {name: (PREDICTORS | PROJECTORS)[name] for name in files}
-    kind = prediction_cells if files.keys() & PREDICTORS else projection_cells
+    methods = {name: (PREDICTORS | PROJECTORS)[name] for name in outputs}
+    kind = prediction_cells if outputs.keys() & PREDICTORS else projection_cells
     cells = kind(counts.digests, counts.levels)
     for name, found in estimate(methods, cells, builds, counts).items():
-        save(name, found, files[name])
+        save(name, found, outputs[name])
