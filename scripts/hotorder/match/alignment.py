@@ -216,9 +216,9 @@ def _in_order(gain: Matrix) -> Iterator[tuple[int, int]]:
     i, j = gain.shape
     best = np.zeros((i + 1, j + 1))
     for row in range(i):
-        np.maximum.accumulate(
-            np.maximum(best[row, 1:], best[row, :-1] + gain[row]), out=best[row + 1, 1:]
-        )
+        skipped, paired = best[row, 1:], best[row, :-1] + gain[row]
+        better = np.maximum(skipped, paired)
+        best[row + 1, 1:] = np.maximum.accumulate(better)
     while i and j:
         if best[i, j] == best[i - 1, j]:
             i -= 1

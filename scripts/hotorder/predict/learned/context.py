@@ -35,14 +35,11 @@ def contexts(module: Module) -> dict[str, NDArray[np.float32]]:
     none = [np.zeros(len(SITE))]
     rows = {c: [described(caller, *s[:2]) for caller, s in sites[c.symbol]] for c in codes}
     means = {code: np.mean(rows[code] or none, axis=0) for code in codes}
-    return {
-        code.function.name: np.concatenate(
-            [
-                means[code],
-                np.max(rows[code] or none, axis=0),
-                np.mean([means[caller] for caller, _ in sites[code.symbol]] or none, axis=0),
-            ],
-            dtype=np.float32,
-        )
-        for code in codes
-    }
+    found = {}
+    for code in codes:
+        greatest = np.max(rows[code] or none, axis=0)
+        above = [means[caller] for caller, _ in sites[code.symbol]]
+        mean_above = np.mean(above or none, axis=0)
+        parts = means[code], greatest, mean_above
+        found[code.function.name] = np.concatenate(parts, dtype=np.float32)
+    return found

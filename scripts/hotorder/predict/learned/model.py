@@ -96,8 +96,10 @@ class Model:
         if not (ordered[inner].all() and known.all()):
             raise ValueError
         self._depth, level = 0, roots
-        while len(level := self._left[level[inner[level]]]):
-            self._depth, level = self._depth + 1, np.union1d(level, level + 1)
+        while (splits := inner.take(level)).any():
+            parents = level.compress(splits)
+            children = self._left.take(parents)
+            self._depth, level = self._depth + 1, np.union1d(children, children + 1)
 
 
 def default_model() -> Path:
