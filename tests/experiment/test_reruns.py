@@ -55,7 +55,7 @@ def built(shop):
 def test_any_file_that_clang_read_or_missed_counts(
     shop, built, monkeypatch, source, header, before, changed
 ):
-    monkeypatch.setattr("hotorder.experiment.stages.build.add_build", lambda *_: None)
+    monkeypatch.setattr("hotorder.experiment.stages.build._stored", lambda *_: "")
     if before is not None:
         shop.write(header, before)
     listing, _ = built(source)

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from hotorder.core.method import Method
+from hotorder.core.sharing import Ledger, once
+from hotorder.experiment import measuring
 from hotorder.experiment.artifacts import Builds, Cell, Counts
 from hotorder.experiment.settings import reading_groups
 from hotorder.experiment.stages import profile
@@ -36,36 +38,56 @@ def test_a_group_gives_each_projectors_own_estimates(words, group):
             np.testing.assert_array_equal(together[name][cell][0], alone)
 
 
-def test_blocks_are_matched_once_and_both_projectors_pay_for_it(words, monkeypatch):
-    matched = []
+def test_blocks_are_matched_once_and_each_projector_and_cell_pays_for_it(words, monkeypatch):
+    matched, clock = [], [0.0]
 
     def slow_match(old, new):
-        matched.append(new.name)
-        end = time.process_time() + 0.01
-        while time.process_time() < end:
-            pass
+        matched.append((old, new))
+        clock[0] += 1
         return hash_match.match(old, new)
 
     def load(method):
         transfer = getattr(hash_projector, method.address.partition(":")[2]).args[1]
         return lambda *modules: project_by(slow_match, transfer, *modules)
 
+    def charged(names, cells):
+        found = estimate({name: PROJECTORS[name] for name in names}, cells, *words)
+        return {(name, cell): round(found[name][cell][2]) for name in names for cell in cells}
+
     monkeypatch.setattr(Method, "load", load)
-    methods = {name: PROJECTORS[name] for name in ("hash", "hash-unrepaired")}
-    found = estimate(methods, CELLS[2:], *words)
-    assert matched and len(matched) == len(set(matched))
-    (_, read, seconds), (_, same_read, fewer) = (found[name][CELLS[2]] for name in methods)
-    assert read == same_read and seconds > fewer >= 0.01 * len(matched)
+    monkeypatch.setattr(time, "process_time", lambda: clock[0])
+    cells = [Cell("O2", "O2"), Cell("O2", "O3"), Cell("O0", "O3")]
+    together = charged(["hash", "hash-unrepaired"], cells)
+    assert len(matched) == len(set(matched)) and all(together.values())
+    for (name, cell), seconds in together.items():
+        assert charged([name], [cell]) == {(name, cell): seconds}
+
+
+def test_work_within_shared_work_is_charged_once(monkeypatch):
+    clock = [0.0]
+
+    def inner(_):
+        clock[0] += 1
+
+    def outer(_):
+        clock[0] += 10
+        once(inner, clock)
+
+    monkeypatch.setattr(time, "process_time", lambda: clock[0])
+    with (ledger := Ledger()).open():
+        for work in (inner, outer, outer):
+            once(work, clock)
+    assert (clock[0], clock[0] + ledger.saved) == (11, 1 + 11 + 11)
 
 
 def test_shares_of_the_inputs_add_up_and_o0_runs_twice_for_each(words, tmp_path, monkeypatch):
-    (builds, whole), ran, run_once = words, [], profile.run_once
+    (builds, whole), ran, run_once = words, [], measuring.run_once
 
     def noted(builds, build, run, *rest, **options):
         ran.append((build, run.number))
         return run_once(builds, build, run, *rest, **options)
 
-    monkeypatch.setattr(profile, "run_once", noted)
+    monkeypatch.setattr(measuring, "run_once", noted)
     shares = [tmp_path / "0", tmp_path / "1"]
     for first, share in enumerate(shares):
         profile.profile_share(SUITE, "words", builds.folder, LIMITS, slice(first, None, 2), share)

@@ -54,6 +54,19 @@ def test_a_vector_loop_whose_stores_are_predicated(shop, method):
     assert sum(ours["f"].blocks) == pytest.approx(sum(truth["f"].blocks), rel=0.02)
 
 
+def test_a_build_with_inlined_code_gets_its_own_counts_back(shop):
+    source = """
+        volatile int n = 300, sink;
+        static void mark(int i) { if (i % 3) sink = i; }
+        int main(void) {
+            for (int i = 0; i < n; i++) { mark(i); mark(i * i); }
+        }"""
+    module = shop.build(source, "O3-full")
+    truth = api.profile(module)[0]
+    odd = replace(truth["main"], blocks=[count + 7 for count in truth["main"].blocks], contexts={})
+    assert api.project(module, truth | {"main": odd}, module)["main"].blocks == odd.blocks
+
+
 @pytest.mark.xfail(tools.version() >= "19", reason="the part that resumes gets one entry too many")
 def test_the_parts_of_a_coroutine_keep_their_own_counts(shop):
     source = f"""

@@ -13,6 +13,7 @@ rule build_levels:
     priority: 3
     conda:
         ENVIRONMENT
+    threads: 5
     params:
         code=code_of("build_levels"),
         suite=location,
@@ -34,6 +35,7 @@ rule build_passes:
     priority: 1
     conda:
         ENVIRONMENT
+    threads: 4
     params:
         code=code_of("build_passes"),
         passes=SETTINGS.passes,

@@ -3,4 +3,5 @@ from hotorder.experiment.stages.build import build_levels
 
 with job(snakemake) as (_, outputs):
     params, program = snakemake.params, snakemake.wildcards.program
-    build_levels(params.suite, program, params.listing, params.generation, outputs["builds"])
+    builds, jobs = outputs["builds"], snakemake.threads
+    build_levels(params.suite, program, params.listing, params.generation, builds, jobs)

@@ -8,8 +8,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
-from hotorder.core.cfg import CallSite, Function
+from hotorder.core.cfg import CallSite, Function, Origin
 from hotorder.core.profile import Profile
+from hotorder.core.sharing import once
 
 
 def call_sites(bodies: Iterable[Iterable[str]]) -> list[CallSite]:
@@ -24,6 +25,11 @@ def call_sites(bodies: Iterable[Iterable[str]]) -> list[CallSite]:
         for position, operation in enumerate(body)
         if operation[0] == "@"
     ]
+
+
+def direct_calls(function: Function) -> list[CallSite]:
+    """Those of a function that was read with its origins."""
+    return call_sites((operation for operation, _ in body) for body in function.origins)
 
 
 def call_counts(sites: Iterable[CallSite], profile: Profile) -> dict[str, float]:
@@ -70,12 +76,16 @@ def components_callers_first(callees: Mapping[str, Iterable[str]]) -> list[list[
 
 def inlined(functions: Iterable[Function]) -> set[str]:
     """The names of the source functions that were inlined into these, directly or not."""
-    calls = {origin for f in functions for body in f.origins for _, origin in body if origin.call}
+    calls = set[Origin]().union(*(once(_inlined_origins, function) for function in functions))
     names = set[str]()
     while calls:
         names |= {origin.function.name for origin in calls}
         calls = {origin.call for origin in calls if origin.call and origin.call.call}
     return names
+
+
+def _inlined_origins(function: Function) -> set[Origin]:
+    return {origin for body in function.origins for _, origin in body if origin.call}
 
 
 def _digraph[Caller: Hashable](callees: Mapping[Caller, Iterable[Caller]]) -> Any:

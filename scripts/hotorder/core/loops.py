@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from hotorder.core.cfg import Graph
+from hotorder.core.sharing import once
 
 
 @dataclass(eq=False)
@@ -68,6 +69,10 @@ class Forest:
 @lru_cache(maxsize=8)
 def find_loops(graph: Graph) -> Forest:
     """Find every loop in close to linear time."""
+    return once(_forest, graph)
+
+
+def _forest(graph: Graph) -> Forest:
     entered, left = _depth_first(graph)
     innermost: list[Loop | None] = [None] * len(graph)
     collapsed = list(range(len(graph)))  # a block -> the header of its outermost loop so far

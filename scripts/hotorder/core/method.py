@@ -20,8 +20,6 @@ class Method(NamedTuple):
     """Whether a projector is given calling contexts and trip counts beside the edge counts."""
     model: Path | None = None
     """The file that a learned predictor is to use in the place of its default model."""
-    extends: str = ""
-    """A method whose work this one goes on from, if both are given the same `Function`s."""
 
     @property
     def module(self) -> str:

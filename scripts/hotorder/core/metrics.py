@@ -35,8 +35,7 @@ def score(names: Sequence[str], truths: ArrayLike, estimates: ArrayLike) -> Floa
     tied_place = np.take_along_axis(first_of_tie, place, axis=1)
     order = np.argsort(-_without_noise(estimate), kind="stable")
 
-    swaps = _inversions(place[:, order]).T
-    real_swaps = _inversions(tied_place[:, order]).T
+    swaps, real_swaps = _inversions(np.stack([place, tied_place])[:, :, order]).transpose(0, 2, 1)
     pairs = size * (size - 1) / 2
     distinct_pairs = first_of_tie.sum(axis=1)
     overlap = np.minimum(_shares(estimate)[:, None], _shares(truth)).sum(axis=-1)

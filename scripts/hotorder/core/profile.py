@@ -187,4 +187,4 @@ def total(parts: Sequence[Profile]) -> Profile:
 
 
 def without_contexts(profiles: Profiles) -> Profiles:
-    return {name: replace(profile, contexts={}) for name, profile in profiles.items()}
+    return {name: replace(p, contexts={}) if p.contexts else p for name, p in profiles.items()}

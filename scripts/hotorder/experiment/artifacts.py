@@ -69,8 +69,8 @@ class Counts(IndexedFolder):
     inputs: list[int] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """What was left out, and why."""
-    expected: list[dict[str, str]] = field(default_factory=list)
-    """For each input, the digest of each output at O0."""
+    expected: list[tuple[int, dict[str, str]]] = field(default_factory=list)
+    """For each input, the fields of its `measuring.Expected`."""
     levels: list[str] = field(default_factory=lambda: list(LEVELS))
     """The builds that are targets of prediction, and of projection from the thesis's levels."""
 

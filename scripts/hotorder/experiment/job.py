@@ -19,7 +19,7 @@ def job(snakemake: Any) -> Iterator[tuple[Files, Files]]:
     """Gives the rule's inputs and outputs, logs to its log, and ends on bad input with one line."""
     logging.basicConfig(filename=snakemake.log[0], filemode="w", format="%(asctime)s %(message)s")
     logging.getLogger("hotorder").setLevel(logging.INFO)
-    gc.set_threshold(200_000)  # IR is many small objects and no cycles
+    gc.set_threshold(1_000_000)  # IR is many small objects, of which few are in cycles
     try:
         yield _paths(snakemake.input), _paths(snakemake.output)
     except (HotorderError, OSError) as error:

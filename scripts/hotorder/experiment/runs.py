@@ -4,15 +4,13 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-
 from hotorder.core.errors import HotorderError
+from hotorder.core.metrics import Integers
 from hotorder.experiment.artifacts import Builds, digest_of
 from hotorder.experiment.machine import MEGABYTE, require_limits, require_room
 from hotorder.experiment.suites.cbench import REPEAT_FILE
@@ -21,11 +19,9 @@ from hotorder.llvm.execute import Limits, execute
 
 ENVIRONMENT = {"PATH": os.defpath, "LC_ALL": "C", "TZ": "UTC"}
 
-type Counters = NDArray[np.int64]
-
 
 class Observed(NamedTuple):
-    counters: Counters
+    counters: Integers
     outputs: dict[str, str]
     """The digest of the standard output and of each file left in the folder."""
 
@@ -79,25 +75,3 @@ def run_once(
         left = {str(f.relative_to(folder)): f for f in folder.rglob("*") if not f.is_symlink()}
         outputs = {name: digest_of(f) for name, f in left.items() if f.is_file()}
         return Observed(counters, outputs | {printed.name: digest_of(printed)})
-
-
-def at_repeat(
-    repeat: int, once: Counters, measure: Callable[[int], Counters], optional: ArrayLike = False
-) -> Counters:
-    """The counts of a cBench program that does its work `repeat` times, without so long a run.
-
-    `once` has the counts for one repeat, and `measure` runs any other number. If three runs of 1, 2
-    and 3 repeats, or of 2, 3 and 4, lie exactly on a line, that line is followed. Otherwise the
-    program is run in full. An `optional` counter may be off the line, and is then given as 0.
-    """
-    if repeat <= 2 + 3:
-        return once if repeat == 1 else measure(repeat)
-    first, second = once, measure(2)
-    for short in (3, 4):  # the first repeat may do work that later ones skip
-        third = measure(short)
-        slope = third - second
-        linear = (slope == second - first) & (slope >= 0)
-        if np.logical_or(linear, optional).all():
-            return np.where(linear, third + slope * (repeat - short), 0)
-        first, second = second, third
-    return measure(repeat)

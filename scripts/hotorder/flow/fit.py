@@ -3,9 +3,11 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
 from math import floor, inf
 from typing import Any
 
+import numpy as np
 from ortools.linear_solver.python.model_builder_helper import (
     ModelBuilderHelper,
     ModelSolverHelper,
@@ -15,6 +17,7 @@ from ortools.linear_solver.python.model_builder_helper import (
 from hotorder.core.cfg import Edge, Graph
 from hotorder.core.loops import find_loops
 from hotorder.core.profile import Profile
+from hotorder.core.sharing import once
 from hotorder.flow.constraints import SoftConstraint
 from hotorder.flow.islands import join_islands
 from hotorder.flow.repair import repair
@@ -31,13 +34,17 @@ LARGEST = 2**22
 GLOP = "change_status_to_imprecise:false use_dual_simplex:true"
 PRESOLVED = 2000
 """From so many variables on, presolving pays. It keeps a switch of many cases near linear."""
+MOST_SHARED = 4000
 
 log = logging.getLogger(__name__)
 
 
 type LinearSum = tuple[tuple[int, float], ...]
-type Equations = dict[tuple[LinearSum, float], list[float]]
-"""For each equation `sum = total` over the variables, the cost of a unit too few and too many."""
+type Equation = tuple[LinearSum, float]
+"""A sum over the variables, and its total."""
+type Penalties = tuple[float, float]
+"""Of a unit too few, and of one too many."""
+type Equations = dict[Equation, Penalties]
 
 
 def fit(graph: Graph, constraints: Sequence[SoftConstraint], parts: int = 1) -> Profile:
@@ -53,18 +60,26 @@ def fit(graph: Graph, constraints: Sequence[SoftConstraint], parts: int = 1) -> 
     >>> fit(diamond, [SoftConstraint(*each) for each in said]).blocks
     [10, 7, 3, 10]
     """
-    variable = _variables(graph)
-    rows: Equations = defaultdict(lambda: [0, 0])
+    variable, rows = once(_variables, graph), dict[Equation, Penalties]()
     for terms, total, weight, skew in constraints:
-        costs = rows[_merged(terms, variable), total]
-        costs[0] += weight * (1 - skew)
-        costs[1] += weight * (1 + skew)
-    if len(graph) > MOST_BLOCKS or not (values := _solve(graph, variable, rows)):
-        why = (
-            f"has over {MOST_BLOCKS:,} blocks" if len(graph) > MOST_BLOCKS else "defeats the solver"
-        )
-        log.warning("%r %s, so only the counts of single blocks are used", graph.name, why)
-        return repair(graph, _strongest(constraints), {})
+        short, over = rows.get(row := (_merged(terms, variable), total), (0, 0))
+        rows[row] = short + weight * (1 - skew), over + weight * (1 + skew)
+    if len(graph) > MOST_BLOCKS:
+        why = f"has over {MOST_BLOCKS:,} blocks"
+    elif profile := once(_best_flow, graph, tuple(rows.items()), parts, most=MOST_SHARED):
+        return profile
+    else:
+        why = "defeats the solver"
+    log.warning("%r %s, so only the counts of single blocks are used", graph.name, why)
+    return repair(graph, _strongest(constraints), {})
+
+
+def _best_flow(
+    graph: Graph, equations: Iterable[tuple[Equation, Penalties]], parts: int
+) -> Profile | None:
+    variable, rows = once(_variables, graph), dict(equations)
+    if not (values := _solve(graph, variable, rows)):
+        return None
     credible = {row: costs for row, costs in rows.items() if _fits(*row, values)}
     if len(credible) < len(rows):
         values = _solve(graph, variable, credible) or values
@@ -119,13 +134,12 @@ def _solve(graph: Graph, variable: Mapping[int | Edge, int], rows: Equations) ->
     """The value of each variable, or nothing if rounding errors make the solver go in circles."""
     unit = 2 ** int(max((total for _, total in rows), default=0) / LARGEST).bit_length()
     model, size = ModelBuilderHelper(), max(variable.values()) + 1
-
-    def add_variable(cost: float, most: float = inf) -> int:
-        number: int = model.add_var()
-        model.set_var_lower_bound(number, 0)
-        model.set_var_upper_bound(number, most)
-        model.set_var_objective_coefficient(number, cost)
-        return number
+    # Variable 0 is for what cannot be reached. After the counts come each row's two misses.
+    costs = [1e-7] * size + [cost for pair in rows.values() for cost in pair]
+    most = np.full(len(costs), inf)
+    most[0] = 0
+    model.add_var_array_with_bounds(np.zeros(len(costs)), most, np.zeros(len(costs), bool), "")
+    model.set_objective_coefficients(range(len(costs)), costs)
 
     def add_row(terms: Iterable[tuple[int, float]], least: float, most: float) -> None:
         row = model.add_linear_constraint()
@@ -134,17 +148,14 @@ def _solve(graph: Graph, variable: Mapping[int | Edge, int], rows: Equations) ->
         for number, coefficient in terms:
             model.add_term_to_constraint(row, number, coefficient)
 
-    for number in range(size):
-        add_variable(1e-7, inf if number else 0)
     for block in range(len(graph)):
         entering = {(u, block): -1 for u in graph.predecessors[block]}
         leaving = {(block, v): -1 for v in graph.successors[block]}
         for edges, spare in ((entering, 0), (leaving, inf if _may_end(graph, block) else 0)):
             if len(edges) > 1 or (edges and spare):
                 add_row(_merged({block: 1, **edges}, variable), 0, spare)
-    for (terms, total), (short, over) in rows.items():
-        misses = (add_variable(short), 1), (add_variable(over), -1)
-        add_row([*terms, *misses], total / unit, total / unit)
+    for miss, (terms, total) in zip(count(size, 2), rows):
+        add_row([*terms, (miss, 1), (miss + 1, -1)], total / unit, total / unit)
 
     solver, steps = ModelSolverHelper("glop"), 1000 + 10 * model.num_variables()
     options = f"max_number_of_iterations:{steps} use_preprocessing:{str(size > PRESOLVED).lower()}"
@@ -166,7 +177,7 @@ def _islands(graph: Graph, variable: Mapping[int | Edge, int], values: list[floa
         trips = values[variable[loop.header]]
         if trips > 0.5 and sum(values[variable[edge]] for edge in entries) < 0.5:
             terms: dict[Any, float] = {loop.header: 1 / trips, **dict.fromkeys(entries, -1)}
-            rows[_merged(terms, variable), 0] = [0, FORBIDDEN]
+            rows[_merged(terms, variable), 0] = 0, FORBIDDEN
     return rows
 
 

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
+from hotorder.core.cfg import Detail
 from hotorder.llvm import capi, tools
 from hotorder.llvm.capi import Handle
 from hotorder.llvm.counting import RUNTIME_WORDS, WORD_BYTES, add_counters
 from hotorder.llvm.layout import Layout, plain
-from hotorder.llvm.read import read_module
+from hotorder.llvm.read import Reader
 
 RUNTIME = Path(__file__).with_suffix(".c")
 _LARGEST_PAGE = 1 << 16
@@ -23,10 +24,10 @@ def instrument(
 
     Unless `layout` says more, each function has a counter for its entry and one for each edge.
     """
-    layout = layout or plain(read_module(path))
-    size = layout.size * WORD_BYTES
     with capi.parsed(path) as module, tempfile.TemporaryDirectory() as folder:
         capi.library().LLVMStripModuleDebugInfo(module)
+        layout = layout or plain(Reader(module, path, Detail.NONE).functions())
+        size = layout.size * WORD_BYTES
         add_counters(module, layout)
         _tell_runtime(module, slot_bytes(size))
         counting, runtime = Path(folder, "counting.bc"), Path(folder, "runtime.o")
@@ -37,7 +38,7 @@ def instrument(
         driver = "clang++" if _is_cpp(module) else "clang"
         # Even the code generator's -O1 can change what a program with undefined behaviour does.
         # Keeping values in registers changes no operation, and halves the time of a run.
-        flags = ["-w", "-O0", "-mllvm", "-optimize-regalloc"]
+        flags = ["-w", "-O0", "-mllvm", "-optimize-regalloc", "-mllvm", "-regalloc=basic"]
         tools.run(driver, *flags, counting, runtime, "-o", executable, *libraries)
     return size
 

@@ -36,9 +36,7 @@ def read_module(path: Path, detail: Detail = Detail.NONE, of: Set[str] | None = 
     not for the text, which LLVM prints for a whole module.
     """
     with capi.parsed(path) as module:
-        reader = Reader(module, path, detail)
-        functions = (reader.function(function, of) for function in capi.definitions(module))
-        return {function.name: function for function in functions}
+        return Reader(module, path, detail).functions(of)
 
 
 class Reader:
@@ -64,6 +62,10 @@ class Reader:
             c.LLVMGetNamedFunction(module, b"llvm.dbg." + kind)
             for kind in (b"declare", b"value", b"label", b"assign")
         )
+
+    def functions(self, of: Set[str] | None = None) -> Module:
+        functions = (self.function(function, of) for function in capi.definitions(self._module))
+        return {function.name: function for function in functions}
 
     def function(self, function: Handle, of: Set[str] | None = None) -> Function:
         name = name_of(function) or self._operands[function]

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Hashable
 
 from hotorder.core.cfg import Function
+from hotorder.core.sharing import once
 from hotorder.match import Matching
 
 
@@ -19,13 +20,13 @@ def match(reference: Function, target: Function, *, one_to_one: bool = True) -> 
     authors' artifact: a block stays free when it is taken, and any block but the entry lands there.
     """
     candidates: dict[Hashable, list[int]] = defaultdict(list)
-    target_keys = _keys(target)
+    target_keys = once(_keys, target)
     for block, keys in enumerate(target_keys):
         for key in keys:
             candidates[key].append(block)
 
     matching: Matching = {}
-    for block, keys in enumerate(_keys(reference)):
+    for block, keys in enumerate(once(_keys, reference)):
         if best := next(filter(None, map(candidates.get, keys)), None):
             after = bisect_left(best, block)
             matching[block] = min(best[max(after - 1, 0) : after + 1], key=lambda b: abs(b - block))

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 
 from hotorder.core.cfg import Function
+from hotorder.core.sharing import once
 from hotorder.match import Matching
 from hotorder.match.hash import opcode_sets
 
@@ -13,13 +14,13 @@ def match(reference: Function, target: Function) -> Matching:
     A block for which there is none lands on the target's entry, unless it is the entry itself.
     """
     first: dict[Hashable, int] = {}
-    for block, ranks in enumerate(_keys(target)):
+    for block, ranks in enumerate(once(_keys, target)):
         for keys in ranks:
             for key in keys:
                 first.setdefault(key, block)
 
     matching: Matching = {}
-    for block, ranks in enumerate(_keys(reference)):
+    for block, ranks in enumerate(once(_keys, reference)):
         candidates = ([first[key] for key in keys if key in first] for keys in ranks)
         if best := next(filter(None, candidates), None):
             matching[block] = min(best)

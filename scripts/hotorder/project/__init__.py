@@ -15,10 +15,8 @@ _PROVENANCE = Method(
 PROJECTORS = {
     "hash-artifact": Method("hotorder.project.hash_artifact:project", Detail.INSTRUCTIONS),
     "histogram-artifact": Method("hotorder.project.histogram_artifact:project", Detail.OPCODES),
-    "hash": Method("hotorder.project.hash:project", Detail.INSTRUCTIONS, extends="hash-unrepaired"),
-    "histogram": Method(
-        "hotorder.project.histogram:project", Detail.OPCODES, extends="histogram-unrepaired"
-    ),
+    "hash": Method("hotorder.project.hash:project", Detail.INSTRUCTIONS),
+    "histogram": Method("hotorder.project.histogram:project", Detail.OPCODES),
     "provenance": _PROVENANCE._replace(contexts=True),
     "provenance-edges": _PROVENANCE,
     "hash-unrepaired": Method("hotorder.project.hash:unrepaired", Detail.INSTRUCTIONS),

@@ -1,19 +1,16 @@
 """What Hash and Histogram share (the thesis's Algorithm 3): match blocks, copy counts, repair."""
 
 from collections.abc import Callable
-from weakref import WeakKeyDictionary
 
 from hotorder.core.cfg import Function, Module
 from hotorder.core.profile import Profile, Profiles
+from hotorder.core.sharing import once
 from hotorder.flow.repair import repair
 from hotorder.match import Matching as Matching
 from hotorder.match.functions import counterparts
 
 type Matcher = Callable[[Function, Function], Matching]
 type Transfer = Callable[[Profile, Matching, Function], Profile]
-
-_MATCHED = WeakKeyDictionary[Function, dict[tuple[Matcher, Function], Matching]]()
-"""For each target, so that projectors that differ only in their transfer match once."""
 
 
 def project_by(
@@ -23,12 +20,10 @@ def project_by(
     for name, original in counterparts(reference, target).items():
         profile, function = profiles[original.name], target[name]
         if any(profile.blocks):
-            known = _MATCHED.setdefault(function, {})
-            if (match, original) not in known:
-                known[match, original] = match(original, function)
-            projected[name] = transfer(profile, known[match, original], function)
+            matching = once(match, original, function)
+            projected[name] = once(transfer, profile, matching, function)
         else:
-            projected[name] = Profile.zero(function)
+            projected[name] = once(Profile.zero, function)
     return projected
 
 

@@ -12,9 +12,9 @@ from hotorder.core.errors import HotorderError
 from hotorder.experiment.artifacts import Builds, Counts
 from hotorder.experiment.cells import THESIS_LEVELS
 from hotorder.experiment.machine import fault_of_program
+from hotorder.experiment.measuring import Expected, measure
 from hotorder.experiment.stages.build import add_build
 from hotorder.experiment.stages.leave_out import buildable
-from hotorder.experiment.stages.profile import measure
 from hotorder.experiment.suites import open_suite
 from hotorder.llvm import build
 from hotorder.llvm.execute import Limits
@@ -60,7 +60,7 @@ def profile_pipelines(
     for name in (name for name in built.digests if name not in THESIS_LEVELS):
         try:
             rows = [
-                measure(built, name, run, expected, Limits(**limits))
+                measure(built, name, run, Expected(*expected), Limits(**limits))
                 for run, expected in zip(runs, ours.expected, strict=True)
             ]
             record.store(name, built.digests[name], rows)

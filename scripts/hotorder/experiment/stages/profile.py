@@ -1,25 +1,22 @@
-"""True counts, from runs that behave as the O0 build does."""
+"""The true counts of each build of one program, on each input that all of its levels pass."""
 
-import logging
 import pickle
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from compression import zstd
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from numpy.typing import ArrayLike
-
 from hotorder.core import profile_file
 from hotorder.core.cfg import Detail
 from hotorder.core.errors import HotorderError
+from hotorder.core.metrics import Integers
 from hotorder.experiment.artifacts import Builds, Counts
 from hotorder.experiment.cells import projection_cells
 from hotorder.experiment.machine import fault_of_program
-from hotorder.experiment.runs import Counters, Observed, at_repeat, run_once
+from hotorder.experiment.measuring import Expected, measure, measure_unoptimized
 from hotorder.experiment.suites import open_suite
 from hotorder.experiment.suites.program import Run
 from hotorder.llvm.execute import Limits
@@ -27,15 +24,13 @@ from hotorder.llvm.instrument import instrument
 from hotorder.llvm.layout import detailed
 from hotorder.llvm.read import read_module
 
-log = logging.getLogger(__name__)
-
 
 class Measured(NamedTuple):
     """Of one input: the counters of each build by its digest, or why it is left out."""
 
     number: int
-    expected: dict[str, str]
-    counters: dict[str, Counters]
+    expected: Expected
+    counters: dict[str, Integers]
     fault: str = ""
 
 
@@ -90,16 +85,14 @@ def _runs(suite: str, program: str, built: Builds) -> tuple[list[Run], list[str]
 def _measured(built: Builds, run: Run, limits: Limits) -> Measured:
     distinct = {digest: name for name, digest in reversed(built.digests.items())}
     try:
-        first = _reproducible(built, run, limits)
+        unoptimized, expected = measure_unoptimized(built, run, limits)
         counters = {
-            digest: _at_its_repeat(built, name, run, limits, first.counters)
-            if name == "O0"
-            else measure(built, name, run, first.outputs, limits)
+            digest: unoptimized if name == "O0" else measure(built, name, run, expected, limits)
             for digest, name in distinct.items()
         }
     except HotorderError as error:
-        return Measured(run.number, {}, {}, str(error))
-    return Measured(run.number, first.outputs, counters)
+        return Measured(run.number, Expected(1, {}), {}, str(error))
+    return Measured(run.number, expected, counters)
 
 
 def profile_training(
@@ -111,7 +104,7 @@ def profile_training(
     record.notes = [f"{name} does not build: {why}" for name, why in built.failures.items()]
     if profiled.inputs:
         run = next(r for r in open_suite(suite).runs(program) if r.number in record.inputs)
-        expected, cap = profiled.expected[0], Limits(**limits)
+        expected, cap = Expected(*profiled.expected[0]), Limits(**limits)
         known = {digest: profiled.counters(name)[0] for name, digest in profiled.digests.items()}
         for name, digest in built.digests.items():
             try:
@@ -132,49 +125,8 @@ def require_a_program(counts: list[Path]) -> None:
         raise HotorderError("\n".join(["every program is excluded:", *reasons]))
 
 
-def measure(
-    builds: Builds,
-    build: str,
-    run: Run,
-    expected: dict[str, str],
-    limits: Limits,
-    optional: ArrayLike = False,
-) -> Counters:
-    """The counters of one build on one input, provided that it writes what is `expected`."""
-    with _failing_at(build):
-        first = run_once(builds, build, run, limits)
-        for name, digest in expected.items():
-            if first.outputs.get(name) != digest:
-                raise HotorderError(f"the output ({name}) differs from O0's")
-    return _at_its_repeat(builds, build, run, limits, first.counters, optional)
-
-
-def _at_its_repeat(
-    builds: Builds,
-    build: str,
-    run: Run,
-    limits: Limits,
-    once: Counters,
-    optional: ArrayLike = False,
-) -> Counters:
-    def repeated(repeat: int) -> Counters:
-        log.info("input %d, %s, %d repeats of %s", run.number, build, repeat, run.repeat)
-        return run_once(builds, build, run, limits, repeat).counters
-
-    with _failing_at(build):
-        return at_repeat(run.repeat or 1, once, repeated, optional)
-
-
-@contextmanager
-def _failing_at(build: str) -> Iterator[None]:
-    try:
-        yield
-    except HotorderError as error:
-        raise HotorderError(f"{error} at {build}") from None
-
-
 def _add_contexts(
-    builds: Builds, counts: Counts, run: Run, expected: dict[str, str], limits: Limits
+    builds: Builds, counts: Counts, run: Run, expected: Expected, limits: Limits
 ) -> None:
     """Run each build that is projected from once more, counting by context and by iteration."""
     for name in dict.fromkeys(cell.reference for cell in projection_cells(counts.digests)):
@@ -192,16 +144,3 @@ def _add_contexts(
                 counts.notes.append(
                     f"no calling contexts: {fault_of_program(error, counts.folder)}"
                 )
-
-
-def _reproducible(builds: Builds, run: Run, limits: Limits) -> Observed:
-    """A run of O0, with the outputs that other builds must match: those that depend on no time or
-    address. An input on which two runs of O0 give different counts is refused."""
-    first, moved = (run_once(builds, "O0", run, limits, shifted=flag) for flag in (False, True))
-    same = first.outputs.items() & moved.outputs.items()
-    if (first.counters != moved.counters).any():  # which is no fault if the move alone did it
-        second = run_once(builds, "O0", run, limits)
-        if (first.counters != second.counters).any():
-            raise HotorderError("the counts differ between two runs at O0")
-        same &= second.outputs.items()
-    return Observed(first.counters, dict(sorted(same)))

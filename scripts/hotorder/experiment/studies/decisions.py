@@ -10,13 +10,12 @@ import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from random import Random
 
 import pandas as pd
 
 from hotorder.core.errors import HotorderError
+from hotorder.experiment.clock import in_rounds, timed
 from hotorder.experiment.runs import ENVIRONMENT, staged
-from hotorder.experiment.studies.stale_cost import cpu_seconds
 from hotorder.experiment.studies.stale_speed import code_size
 from hotorder.experiment.suites.program import Recipe, Run
 from hotorder.formats import profdata
@@ -69,12 +68,11 @@ def build(recipe: Recipe, run: Run, model: Path, folder: Path) -> pd.DataFrame:
 
 
 def time(program: str, runs: Sequence[Run], folder: Path, rounds: int) -> pd.DataFrame:
-    """As `stale_speed.time`, with system time, as the kernel cannot tell the two in a short run."""
-    order, rows = Random(0), []
-    for number in range(rounds):
-        for name in order.sample([*BUILDS], len(BUILDS)):
-            seconds = sum(_seconds([folder.absolute() / name], run) for run in runs[::EVERY])
-            rows.append((program, name, number, seconds))
+    """With system time, as the kernel cannot tell it from user time in a short run."""
+    rows = []
+    for number, name in in_rounds(BUILDS, rounds):
+        seconds = sum(_seconds([folder.absolute() / name], run) for run in runs[::EVERY])
+        rows.append((program, name, number, seconds))
     return pd.DataFrame(rows, columns=["program", "build", "round", "seconds"])
 
 
@@ -115,4 +113,4 @@ def _seconds(command: Sequence[str | Path], run: Run) -> float:
             raise HotorderError(f"{command[-1]} ended with status {ended.returncode}")
 
     with staged(run, run.repeat or 1) as (folder, stdin):
-        return cpu_seconds(start)
+        return timed(start)[1]

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from hotorder import api
 from hotorder.core.errors import HotorderError
+from hotorder.experiment.clock import timed
 from hotorder.experiment.studies.application import Application
-from hotorder.experiment.studies.stale_cost import HOTORDER, cpu_seconds
+from hotorder.experiment.studies.stale_cost import HOTORDER
 
 BASELINES = dict.fromkeys(
     ("predicted", "predicted by llvm", "instrumentation"), ("none", "instrumentation")
@@ -24,10 +25,8 @@ def build(program: Application, fresh: Path, model: Path, builds: Path) -> dict[
         line = ["predict", database, "-o", ours, "--model", model, "--cache", cache, "--jobs", 1]
         command = [*HOTORDER, *map(str, line)]
         costs = {
-            "build": cpu_seconds(lambda: program.build(builds / "none")),
-            "predict": cpu_seconds(
-                lambda: subprocess.run(command, capture_output=True, check=True)
-            ),
+            "build": timed(lambda: program.build(builds / "none"))[1],
+            "predict": timed(lambda: subprocess.run(command, capture_output=True, check=True))[1],
         }
         api.predict_build(database, by_llvm, method="llvm", jobs=1, cache=cache)
         for build_name, profile in zip(BASELINES, (ours, by_llvm, fresh), strict=True):

@@ -1,14 +1,13 @@
 """What `refresh` costs from a snapshot, beside compiling the same files."""
 
-import resource
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from hotorder import api
+from hotorder.experiment.clock import timed
 from hotorder.experiment.studies.application import Application
 
 HOTORDER = [sys.executable, "-c", "from hotorder.cli.main import main; raise SystemExit(main())"]
@@ -35,18 +34,11 @@ def measure(
         row = {
             "snapshot (kB)": snapshot.stat().st_size / 1000,
             "profile (kB)": stale.stat().st_size / 1000,
-            "build": cpu_seconds(lambda: edited.build(folder / "a.out")),
-            "all changed": cpu_seconds(lambda: refresh(edited)),
+            "build": timed(lambda: edited.build(folder / "a.out"))[1],
+            "all changed": timed(lambda: refresh(edited))[1],
         }
         api.snapshot(fresh, edited.database(folder), snapshot, jobs=1, cache=cache)
         copy.write_text(driver.read_text() + EDIT)
         alone = replace(edited, sources=[str(copy)])
-        row["one file"] = cpu_seconds(lambda: alone.build(folder / "one.o", "-c"))
-        return row | {"one changed": cpu_seconds(lambda: refresh(edited))}
-
-
-def cpu_seconds(action: Callable[[], object]) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    action()
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        row["one file"] = timed(lambda: alone.build(folder / "one.o", "-c"))[1]
+        return row | {"one changed": timed(lambda: refresh(edited))[1]}

@@ -5,12 +5,12 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from random import Random
 
 import pandas as pd
 
 from hotorder import api
 from hotorder.core.errors import HotorderError
+from hotorder.experiment.clock import in_rounds
 from hotorder.experiment.studies.application import Application
 from hotorder.experiment.studies.releases import Pair
 from hotorder.llvm import tools
@@ -54,19 +54,18 @@ def build(
 def time(
     library: str, pair: Pair, program: Application, folders: Sequence[Path], rounds: int
 ) -> pd.DataFrame:
-    """Each round runs every build once, in an order of its own, so that noise hits all alike."""
+    """The user time of each build in each round."""
     builds = {path.name: path for folder in folders for path in sorted(folder.glob("[!.]*"))}
-    expected, order = program.run(builds["none"], pair["test"]).stdout, Random(0)
+    expected = program.run(builds["none"], pair["test"]).stdout
     sizes = {name: code_size(path) for name, path in builds.items()}
     rows = []
-    for number in range(rounds):
-        for name in order.sample([*builds], len(builds)):
-            start = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
-            output = program.run(builds[name], pair["test"]).stdout
-            seconds = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - start
-            if output != expected:
-                raise HotorderError(f"{library} prints something else with the {name} profile")
-            rows.append((library, name, number, round(seconds, 6), sizes[name]))
+    for number, name in in_rounds(builds, rounds):
+        start = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
+        output = program.run(builds[name], pair["test"]).stdout
+        seconds = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - start
+        if output != expected:
+            raise HotorderError(f"{library} prints something else with the {name} profile")
+        rows.append((library, name, number, round(seconds, 6), sizes[name]))
     return pd.DataFrame(rows, columns=["library", "profile", "round", "seconds", "bytes"])
 
 

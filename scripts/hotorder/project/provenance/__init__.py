@@ -35,6 +35,7 @@ from dataclasses import replace
 
 from hotorder.core.cfg import Function, Module
 from hotorder.core.profile import Profile, Profiles
+from hotorder.core.sharing import once
 from hotorder.match import histogram
 from hotorder.match.functions import counterparts
 from hotorder.project.provenance.checks import require_line_tables, require_same_sources
@@ -69,7 +70,7 @@ def by_locations(reference: Module, profiles: Profiles, target: Module) -> Profi
         if name in pairs:
             projected[name] = _by_histogram(pairs[name], profiles[pairs[name].name], target[name])
         else:
-            projected[name] = never_ran(target[name])
+            projected[name] = once(never_ran, target[name])
     return agreeing_with_calls(reference, profiles, target, projected, solver)
 
 

@@ -9,9 +9,10 @@ target to its function in the reference, for the functions that ran.
 from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 
-from hotorder.core.cfg import Function, Module
+from hotorder.core.cfg import File, Function, Module
 from hotorder.core.errors import HotorderError
 from hotorder.core.profile import Profiles
+from hotorder.core.sharing import once
 from hotorder.project.provenance.locations import kind_of
 
 MOST_UNLOCATED = 0.05
@@ -58,12 +59,16 @@ def _edited(finding: str) -> HotorderError:
 
 def _checksums(functions: Iterable[Function]) -> dict[tuple[str, str], set[str]]:
     """The checksums by function and file name. Two folders may have a file of one name."""
-    origins = {origin for f in functions for body in f.origins for _, origin in body}
     checksums: dict[tuple[str, str], set[str]] = {}
-    for function, file in {(origin.function.name, origin.file) for origin in origins}:
+    for function, file in {each for f in functions for each in once(_files, f)}:
         if file.checksum:
             checksums.setdefault((function, PurePath(file.name).name), set()).add(file.checksum)
     return checksums
+
+
+def _files(function: Function) -> set[tuple[str, File]]:
+    origins = {origin for body in function.origins for _, origin in body}
+    return {(origin.function.name, origin.file) for origin in origins}
 
 
 def _positions(function: Function) -> set[tuple[int, int]]:

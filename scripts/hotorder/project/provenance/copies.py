@@ -22,6 +22,7 @@ from typing import NamedTuple
 from hotorder.core.cfg import Function, Module, Source
 from hotorder.core.dominators import DominatorTree
 from hotorder.core.loops import Loop
+from hotorder.core.sharing import once
 from hotorder.project.provenance.locations import (
     UNKNOWN_CALLER,
     InlineContext,
@@ -111,7 +112,7 @@ class CopyIndex:
 
     @cached_property
     def dominators(self) -> DominatorTree:
-        return DominatorTree(self.function)
+        return once(DominatorTree, self.function)
 
     @cached_property
     def base_depths(self) -> dict[InlineContext, int]:

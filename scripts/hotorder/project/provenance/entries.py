@@ -15,9 +15,10 @@ reference). That gets its entries wrong in two cases.
 
 from collections import Counter, defaultdict
 
-from hotorder.core.calls import call_counts, call_sites, components_callers_first, inlined
+from hotorder.core.calls import call_counts, components_callers_first, direct_calls, inlined
 from hotorder.core.cfg import CallSite, Function, Module
 from hotorder.core.profile import Profile, Profiles, Scope
+from hotorder.core.sharing import once
 from hotorder.project.provenance.solver import Solver
 
 SLACK = 0.8
@@ -77,5 +78,4 @@ def _entries_from_outside(module: Module, profiles: Profiles) -> Counter[str]:
 
 def _sites(function: Function, profile: Profile) -> list[CallSite]:
     """The direct calls of a function. One that never ran is not searched."""
-    bodies = function.origins if any(profile.blocks) else ()
-    return call_sites((operation for operation, _ in body) for body in bodies)
+    return once(direct_calls, function) if any(profile.blocks) else []

@@ -7,9 +7,11 @@ edge counts, and has `flow.fit` find the conserved flow that misses them least.
 """
 
 from collections.abc import Collection
+from copy import copy
 
 from hotorder.core.cfg import Function, Module
 from hotorder.core.profile import Profile, Profiles
+from hotorder.core.sharing import once
 from hotorder.flow.constraints import SoftConstraint
 from hotorder.flow.fit import fit
 from hotorder.project.provenance import weights
@@ -44,10 +46,10 @@ class Solver:
         target: Module,
         changed: Collection[Function],
     ) -> None:
-        locations = LocationTable(ran, changed)
-        runs = ReferenceRuns({f.name: CopyIndex(f, locations, reference) for f in ran}, profiles)
-        with_runs = (f for f in changed if any(runs.groups(locations.source(f.source))))
-        indexed = [CopyIndex(function, locations, target) for function in with_runs]
+        both = once(_indexes, reference, tuple(ran), target, tuple(changed), most=1)
+        # An index keeps what it is asked for, so each projector that shares it pays for its own.
+        profiled, indexed = ([*map(copy, build)] for build in both)
+        runs = ReferenceRuns({copies.function.name: copies for copies in profiled}, profiles)
         self._runs, self._inlining = runs, Inlining(runs, indexed)
         self.functions = {c.function.name: c for c in indexed if _has_usable_locations(c)}
         """Those that it can solve: their source function ran, and they have locations."""
@@ -71,7 +73,7 @@ class Solver:
         whole = not any(count % 1 for count in counts) and not target.function.weights
         profile = fit(target.function, constraints, 1 if whole else FRACTIONAL_PARTS)
         if not any(profile.blocks):
-            return never_ran(target.function)
+            return once(never_ran, target.function)
         if not scale and not entries:
             return Profile.zero(target.function, if_called=profile)
         return profile.scaled(scale) if 0 < scale < 1 else profile
@@ -91,6 +93,17 @@ class Solver:
         return AssignedCounts(
             counts, counts_of(entered, unit), recursion, self._runs.typical
         ), scale
+
+
+def _indexes(
+    reference: Module, ran: Collection[Function], target: Module, changed: Collection[Function]
+) -> tuple[list[CopyIndex], list[CopyIndex]]:
+    """Of the reference's functions that ran, and of the target's whose source function did."""
+    locations = LocationTable(ran, changed)
+    profiled = [CopyIndex(function, locations, reference) for function in ran]
+    sources = {inline.function for copies in profiled for inline in copies.under(copies.root)}
+    with_runs = (f for f in changed if locations.source(f.source) in sources)
+    return profiled, [CopyIndex(function, locations, target) for function in with_runs]
 
 
 def _has_usable_locations(copies: CopyIndex) -> bool:

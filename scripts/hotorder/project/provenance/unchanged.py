@@ -5,10 +5,11 @@ are one pass apart, that covers most functions.
 """
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
-from hotorder.core.calls import inlined
+from hotorder.core.calls import direct_calls, inlined
 from hotorder.core.cfg import Function, Module
+from hotorder.core.sharing import once
 
 
 def unchanged(originals: Mapping[str, Function], reference: Module, target: Module) -> list[str]:
@@ -18,16 +19,25 @@ def unchanged(originals: Mapping[str, Function], reference: Module, target: Modu
     functions: `g` has the same blocks after it is inlined into one caller, but fewer calls. So no
     function is listed that was cloned, was inlined anywhere, or has inlined code. Nor is one that
     carries `!prof` weights in the target, since the solver must take those into account.
+
+    If every function that ran has the same blocks and calls as before, nothing has moved.
     """
-    same = [name for name, old in originals.items() if _outline(old) == _outline(target[name])]
+    same = [name for name, old in originals.items() if _agree(_outline, old, target[name])]
     symbols = Counter(originals.values())
     same = [name for name in same if symbols[originals[name]] == 1 and not target[name].weights]
+    same_calls = (_agree(direct_calls, originals[name], target[name]) for name in same)
+    if len(same) == len(reference) and all(same_calls):
+        return same
     moved = inlined([*reference.values(), *target.values()]) if same else set()
     return [
         name
         for name in same
         if target[name].source.name not in moved and not inlined([target[name], originals[name]])
     ]
+
+
+def _agree(describe: Callable[[Function], object], old: Function, new: Function) -> bool:
+    return once(describe, old) == once(describe, new)
 
 
 def _outline(function: Function) -> object:
