@@ -87,7 +87,13 @@ rule cfg_changes:
 
 
 rule benchmark:
-    """Each heuristic's time against `opt`, and how time and memory grow with the input."""
+    """Each heuristic's time against `opt`, the cost of counting, and how time and memory grow."""
     input:
-        expand(rules.ratios.output, suite=SETTINGS.suite),
-        rules.scaling.output,
+        expand(rules.ratios.output + rules.counting_report.output, suite=SETTINGS.suite),
+        expand(rules.scaling.output, suite="benchmark"),
+
+
+rule time_commands:
+    """Each command and its API function on the suite's programs, beside compiling them."""
+    input:
+        expand(rules.commands_report.output, suite=SETTINGS.suite),

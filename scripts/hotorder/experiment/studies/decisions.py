@@ -6,7 +6,6 @@ Callgrind counts exactly what that does to a run.
 
 import re
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -14,8 +13,8 @@ from pathlib import Path
 import pandas as pd
 
 from hotorder.core.errors import HotorderError
-from hotorder.experiment.clock import in_rounds, timed
-from hotorder.experiment.runs import ENVIRONMENT, staged
+from hotorder.experiment.clock import in_rounds
+from hotorder.experiment.studies import native
 from hotorder.experiment.studies.stale_speed import code_size
 from hotorder.experiment.suites.program import Recipe, Run
 from hotorder.formats import profdata
@@ -52,7 +51,7 @@ def build(recipe: Recipe, run: Run, model: Path, folder: Path) -> pd.DataFrame:
         scratch, rows = Path(name), []
         _write_profiles(recipe, model, scratch)
         modules = [*_unoptimized(recipe, scratch)]
-        linking = [*recipe.ldflags, "-Wl,--as-needed", f"-Wl,-rpath,{tools.library_folder()}"]
+        linking = native.link_flags(recipe)
         for build_name, (profile, options) in BUILDS.items():
             flags = ["-O2", f"-Rpass={'|'.join(REMARKS.values())}"]
             flags += [f"-fprofile-use={scratch / profile}"] if profile else []
@@ -68,10 +67,9 @@ def build(recipe: Recipe, run: Run, model: Path, folder: Path) -> pd.DataFrame:
 
 
 def time(program: str, runs: Sequence[Run], folder: Path, rounds: int) -> pd.DataFrame:
-    """With system time, as the kernel cannot tell it from user time in a short run."""
     rows = []
     for number, name in in_rounds(BUILDS, rounds):
-        seconds = sum(_seconds([folder.absolute() / name], run) for run in runs[::EVERY])
+        seconds = sum(native.seconds([folder.absolute() / name], run) for run in runs[::EVERY])
         rows.append((program, name, number, seconds))
     return pd.DataFrame(rows, columns=["program", "build", "round", "seconds"])
 
@@ -97,20 +95,9 @@ def _unoptimized(recipe: Recipe, folder: Path) -> Iterator[Path]:
 
 def _events(valgrind: str, executable: Path, run: Run, output: Path) -> dict[str, int]:
     options = ["--tool=callgrind", "--collect-jumps=yes", "--dump-instr=yes"]
-    _seconds([valgrind, *options, f"--callgrind-out-file={output}", executable], run)
+    native.seconds([valgrind, *options, f"--callgrind-out-file={output}", executable], run)
     text = output.read_text(errors="replace")
     return {
         event: sum(map(int, re.findall(rf"^{start}(\d+)", text, re.MULTILINE)))
         for event, start in EVENTS.items()
     }
-
-
-def _seconds(command: Sequence[str | Path], run: Run) -> float:
-    def start() -> None:
-        line = [*command, *run.args]
-        ended = subprocess.run(line, cwd=folder, env=ENVIRONMENT, stdin=stdin, capture_output=True)
-        if ended.returncode != run.status:
-            raise HotorderError(f"{command[-1]} ended with status {ended.returncode}")
-
-    with staged(run, run.repeat or 1) as (folder, stdin):
-        return timed(start)[1]

@@ -1,16 +1,14 @@
 """How time and memory grow with the input, through the command line and the API."""
 
-import subprocess
-import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 from hotorder import api
-from hotorder.experiment.clock import timed
+from hotorder.experiment.studies.interfaces import BothWays, command_cost, costs
 from hotorder.llvm import build
 from hotorder.predict import PREDICTORS
 from hotorder.project import PROJECTORS
@@ -19,16 +17,10 @@ BLOCKS_A_STEP = 3
 SHAPES = {"blocks": [(1, 5_000), (1, 50_000)], "functions": [(100, 40), (1_000, 40)]}
 """Small and large, as functions and blocks in each."""
 CLEANUP = "function(early-cse,simplifycfg,instnamer)"
-STARTER = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
-"""
 
 
 def scaling(model: Path) -> pd.DataFrame:
-    rows = [{"grown": "nothing", "job": "--help", "command s": _command("--help")[0]}]
+    rows = [{"grown": "nothing", "job": "--help", "command s": command_cost("--help")[0]}]
     for grown, sizes in SHAPES.items():
         small, large = (pd.DataFrame(_measure(*size, model)).set_index("job") for size in sizes)
         both = large.join((large / small).add_suffix(" growth")).sort_index(axis=1)
@@ -59,7 +51,7 @@ def _measure(functions: int, blocks: int, model: Path) -> Iterator[dict[str, obj
         build.optimize(old, [CLEANUP, *build.CANONICAL], new)
         api.save(profiles := api.profile(old)[0], truth)
 
-        jobs: dict[str, tuple[Callable[[], object], list[str | Path]]] = {
+        jobs: dict[str, BothWays] = {
             "profile": (partial(api.profile, old), ["profile", old, "-o", out]),
             "score": (partial(api.score, profiles, profiles), ["score", truth, truth]),
         }
@@ -73,19 +65,4 @@ def _measure(functions: int, blocks: int, model: Path) -> Iterator[dict[str, obj
             jobs[name] = partial(api.project, old, profiles, new, name), words
         for method in (PREDICTORS | PROJECTORS).values():
             method.load()
-        for job, (call, words) in jobs.items():
-            seconds, megabytes = _command(*words)
-            yield {
-                "job": job,
-                "api s": timed(call)[1],
-                "command s": seconds,
-                "command MB": megabytes,
-            }
-
-
-def _command(*words: str | Path) -> tuple[float, float]:
-    """CPU seconds and peak megabytes. A small process starts it, whose peak it inherits."""
-    command = Path(sys.executable).with_name("hotorder")
-    printed = subprocess.check_output([sys.executable, "-S", "-c", STARTER, command, *words])
-    seconds, kilobytes = map(float, printed.split()[-2:])
-    return seconds, kilobytes / 1024
+        yield from costs(jobs)
