@@ -123,7 +123,7 @@ def test_real_passes_that_work_do_nothing_or_are_misspelt_are_told_apart(shop):
     limits, passes = {"seconds": 60, "megabytes": 500}, ["globalopt", "inline", "gnv"]
     build_levels(suite, "p", str(shop.folder / "listing.json"), "first", levels)
     profile_levels(suite, "p", levels, limits, counts)
-    build_passes(levels, {name: [name] for name in passes}, builds)
+    build_passes(levels, counts, {name: [name] for name in passes}, builds)
     profile_training(suite, "p", builds, counts, limits, more)
     rows = summarize.passes(passes, [more])
     assert rows["effect"].tolist() == ["changed", "unchanged", "failed"]

@@ -27,7 +27,8 @@ rule build_levels:
 rule build_passes:
     """Make and instrument the builds before and after each single pass."""
     input:
-        levels=rules.build_levels.output.builds,
+        levels=builds_of("levels"),
+        counts=WORK / "counts/levels/{program}",
     output:
         builds=directory(WORK / "builds" / PARTS["passes"] / "{program}"),
     log:

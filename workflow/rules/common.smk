@@ -135,12 +135,17 @@ def archives(wildcards):
 
 
 def builds_of(part=None):
-    """The folder of a program's builds. Programs with the same sources, or twins, share one."""
-    return lambda wildcards: BUILDS.format(
-        suite=wildcards.suite,
-        part=part or wildcards.part,
-        program=SETTINGS.twin(wildcards.suite, wildcards.program),
-    )
+    """The folder of a program's builds. Programs with the same sources, or twins, share one.
+
+    The builds of single passes depend on the training input too, so each has its own.
+    """
+
+    def folder(wildcards):
+        suite, program, chosen = wildcards.suite, wildcards.program, part or wildcards.part
+        owner = program if chosen == PARTS["passes"] else SETTINGS.twin(suite, program)
+        return BUILDS.format(suite=suite, part=chosen, program=owner)
+
+    return folder
 
 
 def for_programs(pattern, programs=SETTINGS.programs):

@@ -127,6 +127,11 @@ def load_estimates(path: Path) -> Estimates:
         return {Cell(*key.split(">")): file[key] for key in file}
 
 
+def tagged(word: str, value: object) -> str:
+    """A file name that differs for each `value`."""
+    return f"{word}-{hashlib.sha1(json.dumps(value, sort_keys=True).encode()).hexdigest()[:6]}"
+
+
 def digest_of(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha1").hexdigest()

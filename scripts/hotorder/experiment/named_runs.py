@@ -4,25 +4,19 @@ A run that the user names is written there. Any other is written to results/<sui
 to a name that is made from its settings, so that the next run overwrites nothing for good.
 """
 
-import hashlib
-import json
 import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from hotorder.core.errors import HotorderError
+from hotorder.experiment.artifacts import tagged
 from hotorder.experiment.record import RECORD, read_record
 
 DEFAULT = "default"
 
 type Choices = Mapping[str, Any]
 """The settings of a run that are not the default ones."""
-
-
-def tagged(word: str, value: object) -> str:
-    """A file name that differs for each `value`."""
-    return f"{word}-{hashlib.sha1(json.dumps(value, sort_keys=True).encode()).hexdigest()[:6]}"
 
 
 def name_for(choices: Choices) -> str:

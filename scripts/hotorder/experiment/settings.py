@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from hotorder.core.errors import HotorderError
+from hotorder.experiment.artifacts import tagged
 from hotorder.experiment.dependencies import portable
-from hotorder.experiment.named_runs import DEFAULT, Choices, tagged
+from hotorder.experiment.named_runs import DEFAULT, Choices
 from hotorder.experiment.suites import open_suite
 from hotorder.experiment.suites.program import Suite
 from hotorder.experiment.yaml_files import check, read_yaml

@@ -115,6 +115,15 @@ Ref LLVMBuildICmp(Ref builder, int predicate, Ref left, Ref right, const char *n
 Ref LLVMBuildSelect(Ref builder, Ref condition, Ref yes, Ref no, const char *name);
 Ref LLVMBuildStore(Ref builder, Ref value, Ref address);
 
+/* Replacing functions */
+Ref LLVMGlobalGetValueType(Ref global);
+Ref LLVMAppendBasicBlockInContext(Ref context, Ref function, const char *name);
+void LLVMPositionBuilderAtEnd(Ref builder, Ref block);
+Ref LLVMBuildUnreachable(Ref builder);
+void LLVMReplaceAllUsesWith(Ref old, Ref replacement);
+void LLVMDeleteFunction(Ref function);
+void LLVMSetValueName2(Ref value, const char *name, size_t size);
+
 /* Adding metadata */
 Ref LLVMIntTypeInContext(Ref context, unsigned bits);
 Ref LLVMValueAsMetadata(Ref value);

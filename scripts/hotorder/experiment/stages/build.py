@@ -2,14 +2,14 @@
 
 import tempfile
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from hotorder.core.errors import HotorderError
 from hotorder.experiment import dependencies
-from hotorder.experiment.artifacts import Builds, digest_of
+from hotorder.experiment.artifacts import Builds, Counts, digest_of, tagged
 from hotorder.experiment.cells import before
 from hotorder.experiment.machine import fault_of_program
 from hotorder.experiment.stages.leave_out import buildable
@@ -18,6 +18,8 @@ from hotorder.experiment.suites.program import Recipe
 from hotorder.llvm import build, capi, tools
 from hotorder.llvm.includes import files_read
 from hotorder.llvm.instrument import instrument
+from hotorder.llvm.read import read_module
+from hotorder.llvm.stubs import make_stubs, uses_of
 
 STEADY_CLOCK = "-Wl,--wrap=time,--wrap=clock,--wrap=gettimeofday,--wrap=times"
 """A program that reports its speed, or seeds itself from the time, would count anew each run."""
@@ -67,16 +69,25 @@ def _dependencies(recipe: Recipe, pool: Executor) -> set[Path]:
     return originals | {Path(word) for word in recipe.ldflags if not word.startswith("-")}
 
 
-def build_passes(levels: Path, passes: dict[str, list[str]], builds: Path, jobs: int = 1) -> None:
-    """Build both sides of each single pass. The last step of its pipeline is the pass itself."""
-    unoptimized = Builds.load(levels)
+def build_passes(
+    levels: Path, counts: Path, passes: dict[str, list[str]], builds: Path, jobs: int = 1
+) -> None:
+    """Build both sides of each single pass. The last step of its pipeline is the pass itself.
+
+    They run on the training input alone. So after the pass, what that never called becomes a stub.
+    """
+    unoptimized, profiled = Builds.load(levels), Counts.load(counts)
     record = Builds(builds, ldflags=unoptimized.ldflags)
     record.save()
-    capi.library()
-    pipelines = {} if unoptimized.failures else passes
+    if not profiled.inputs:
+        return
+    profiles = profiled.training("O0", read_module(unoptimized.bitcode("O0")))
+    never_ran = {name for name, profile in profiles.items() if not any(profile.blocks)}
+    unused = uses_of(levels / UNOPTIMIZED, never_ran)
     with ThreadPoolExecutor(jobs) as pool:
-        start = cache(lambda *steps: pool.submit(_stored, record, levels / UNOPTIMIZED, steps))
-        sides = {name: (start(*steps[:-1]), start(*steps)) for name, steps in pipelines.items()}
+        build_with = partial(pool.submit, _stored, record, levels / UNOPTIMIZED)
+        start = cache(lambda *steps: build_with(steps, unused))
+        sides = {name: (start(*steps[:-1]), start(*steps)) for name, steps in passes.items()}
         for name, (first, second) in sides.items():
             try:
                 record.digests[before(name)] = first.result()
@@ -90,14 +101,22 @@ def add_build(record: Builds, name: str, module: Path, passes: Sequence[str] = (
     record.digests[name] = _stored(record, module, passes)
 
 
-def _stored(record: Builds, module: Path, passes: Sequence[str] = ()) -> str:
-    """Run `passes`, make the CFG canonical, and instrument the result if its digest is new."""
+def _stored(
+    record: Builds, module: Path, passes: Sequence[str] = (), unused: Mapping[str, int] = {}
+) -> str:
+    """Run `passes`, make the CFG canonical, and instrument the result if its digest is new.
+
+    The digest is taken before the `unused` functions become stubs, so it shows any change.
+    """
     draft = record.folder / f"draft-{threading.get_ident()}.bc"
     build.optimize(module, [*passes, *build.CANONICAL], draft)
-    digest = digest_of(draft)
+    digest = tagged(digest_of(draft), unused) if unused else digest_of(draft)
     with _LOCKS.setdefault(digest, threading.Lock()):
-        bitcode = draft.replace(draft.with_stem(digest))
         if digest not in record.counter_bytes:
+            if unused:
+                make_stubs(draft, unused)
+            bitcode = draft.replace(draft.with_stem(digest))
             size = instrument(bitcode, bitcode.with_suffix(".exe"), record.ldflags)
             record.counter_bytes[digest] = size
+    draft.unlink(missing_ok=True)
     return digest
