@@ -9,8 +9,9 @@ programs:
     sources:
       - "@bullet/src/LinearMath/**/*.cpp"
       - "@bullet/src/Bullet*/**/*.cpp"
-      - "@bullet/src/clew/clew.c"
+      - "@bullet/Extras/Serialize/BulletFileLoader/*.cpp"
       - large/bullet.cpp
+    exclude: ["@bullet/src/Bullet3OpenCL/**/*.cpp"]
     include: ["@bullet/src"]
-    cflags: [-DNDEBUG, -DB3_USE_CLEW, -ffp-contract=off]
+    cflags: [-DNDEBUG, -ffp-contract=off]
     runs: [{args: 150 200}, {args: 20 600}]

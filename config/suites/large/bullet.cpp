@@ -26,7 +26,7 @@ int main(int argc, char **argv) {
         btVector3 inertia;
         shape->calculateLocalInertia(1, inertia);
         auto *body = new btRigidBody(1, nullptr, shape, inertia);
-        body->translate({i % 5 * 1.1 + i * 0.003, 1 + i / 25 * 1.5, i / 5 % 5 * 1.1});
+        body->translate(btVector3(i % 5 * 1.1 + i * 0.003, 1 + i / 25 * 1.5, i / 5 % 5 * 1.1));
         world->addRigidBody(body);
         if (i % 5 == 1)
             world->addConstraint(new btPoint2PointConstraint(*last, *body, {0.55, 0, 0}, {-0.55, 0, 0}));
