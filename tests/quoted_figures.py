@@ -200,7 +200,22 @@ def _prediction():
 
 
 def claims():
-    yield "It has # at O0", accuracy("cbench", "llvm", "thesis", "", "O0")
+    def said(column, source, claim):
+        (text,) = cell("cbench/tables/claims", column, source=source, claim=claim)
+        return [float(number) for number in re.findall(r"\d+\.\d+", str(text))]
+
+    yield (
+        "It has # at O0, which is # above the rerun. Of that, # is in the order of blocks whose "
+        "true counts are equal, # in the six functions, and # in all else.",
+        accuracy("cbench", "llvm", "thesis", "", "O0"),
+        *said("cause", "Table 5.1", "llvm never passes 80"),
+    )
+    for source in ("Table 5.2", "Figure 5.1"):
+        ends = (said("remark", source, f"The cells of {p}-artifact") for p in ("hash", "histogram"))
+        yield f"| {source} | # | # | # | # |", *(number for pair in ends for number in pair)
+    yield "are within # of the rerun", said("remark", "Table 5.3", "The cells of GPT-4o")[1]
+    chance = "Table 5.3", "random scores about 50"
+    yield "its # is # standard", *said("ours", *chance), said("cause", *chance)[1]
     yield "a cell rests on # functions", accuracy("cbench", "hash", "functions")
     yield "and we score #.", accuracy("cbench", "llvm", "functions", "", "O0")
 

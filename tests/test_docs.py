@@ -11,12 +11,12 @@ NO_FIGURES = re.compile(
     r"""(?msx) ^\ *```.*?^\ *``` | `[^`\n]*` | \]\([^)]*\)
     | (?:[Ss]ections?|Tables?|Figures?|Definition|Example|Lemma)(?:,?\s(?:and\s)?\d\.\d+(?:'s)?)+
     | ^\|\ \d\.\d\ \|
-    | (?:Python|release|libdeflate|Apache-|Slurm|version)\s?[\d.]+(?:\ to\ [\d.]+)? | \d+\.\d+\.\d+"""
+    | (?:Python|release|libdeflate|Apache-|Slurm|version)\s?[\d.]+(?:\ to\ [\d.]+)?
+    | \d+\.\d+\.\d+"""
 )
 """Code, links, the thesis's numbering and versions."""
 NOT_OF_THE_REFERENCE = {
-    "docs/claims.md": """0.03 0.15 0.29 0.5 0.53 0.55 0.6 0.8 0.85 0.96 1.02 1.03 1.1 1.43 1.5 1.6
-        1.61 2.00 2.70 2.73 5.2 5.5 53.4""",
+    "docs/claims.md": "0.5 0.55 0.6 0.8 1.1 1.5 1.6 5.2 5.5",
     "docs/metrics.md": "77.09 77.79",
     "docs/model-card.md": "1.9",
     "docs/perf.md": "0.25",

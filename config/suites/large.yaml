@@ -9,9 +9,9 @@ programs:
     sources:
       - "@bullet/src/LinearMath/**/*.cpp"
       - "@bullet/src/Bullet*/**/*.cpp"
-      - "@bullet/Extras/Serialize/BulletFileLoader/*.cpp"
+      - "@bullet/Extras/Serialize/Bullet*/*.cpp"
       - large/bullet.cpp
-    exclude: ["@bullet/src/Bullet3OpenCL/**/*.cpp"]
+    exclude: ["@bullet/src/Bullet3OpenCL/**/*.cpp", "@bullet/src/Bullet3Serialize/**/*.cpp"]
     include: ["@bullet/src"]
     cflags: [-DNDEBUG, -ffp-contract=off]
     runs: [{args: 150 200}, {args: 20 600}]

@@ -45,7 +45,7 @@ def write_manifest(folder, names):
 @pytest.fixture(scope="module")
 def troubled(tmp_path_factory):
     folder = tmp_path_factory.mktemp("troubled")
-    suite = write_manifest(folder, BODIES)
+    suite = write_manifest(folder, ["broken", "hangs", ODD])
     table = "results/my_suite 1%/tables/rq7.csv"
     snakemake(folder, table, "--config", suite, *FEW, "limits={seconds: 1}")
     return folder / "results/my_suite 1%"
@@ -56,9 +56,6 @@ def troubled(tmp_path_factory):
     [
         ("broken", "excluded", 0, "does not build at O0: .*undeclared identifier 'undeclared'"),
         ("hangs", "ok", 1, "input 1: the run timed out"),
-        ("aborts", "excluded", 0, "input 1: the run was killed: Aborted"),
-        ("differs", "excluded", 0, r"input 1: the output \(standard output\) differs from O0"),
-        ("varies", "excluded", 0, "input 1: the counts differ between two runs"),
         (ODD, "ok", 1, "$"),
     ],
 )
@@ -67,6 +64,20 @@ def test_what_goes_wrong_is_listed_and_the_rest_goes_on(troubled, program, statu
     assert (row["status"], row["inputs"]) == (status, inputs)
     assert re.match(reason, row["reason"])
     assert (program in set(read_csv(troubled / "sums.csv")["program"])) == (status == "ok")
+
+
+@pytest.mark.parametrize(
+    ("program", "reason"),
+    [
+        ("aborts", "input 1: the run was killed: Aborted"),
+        ("differs", "input 1: the output (standard output) differs from O0"),
+        ("varies", "input 1: the counts differ between two runs"),
+    ],
+)
+def test_an_input_whose_counts_cannot_be_trusted_is_left_out(tmp_path, program, reason):
+    suite = write_manifest(tmp_path, [program]).removeprefix("suite=")
+    counts = built_and_run(tmp_path, tmp_path / suite, program)
+    assert not counts.inputs and counts.notes[0].startswith(reason)
 
 
 def test_odd_names_stay_text(troubled):

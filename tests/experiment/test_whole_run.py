@@ -177,8 +177,8 @@ def test_a_fault_in_building_or_profiling_fails_the_run(tree, module):
 def test_a_run_that_is_killed_again_and_again_elsewhere_gives_the_same_bytes(whole, tmp_path):
     folder = tmp_path / "another folder"
     folder.mkdir()
-    tables = [f"results/tiny/tables/{name}" for name in ("rq1", "rq2")]
-    arguments = [*(f"{table}.csv" for table in tables), *TINY, "passes=[loop-rotate]"]
+    sums = "results/tiny/work/sums/levels/words.csv"
+    arguments = [sums, *TINY]
     command = [sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", *arguments]
     seed = {"PYTHONHASHSEED": "2"}
 
@@ -193,11 +193,17 @@ def test_a_run_that_is_killed_again_and_again_elsewhere_gives_the_same_bytes(who
             kill(run.pid, signal.SIGKILL)
     snakemake(folder, *arguments, env=seed)
 
-    for name in (f"{table}.{form}" for table in tables for form in ("csv", "md", "tex")):
+    for name in (sums, "results/tiny/rows/levels/words.parquet"):
         assert (folder / name).read_bytes() == (whole / name).read_bytes()
-    ours, theirs = ((f / "results/tiny/accuracy.csv").read_bytes() for f in (folder, whole))
-    assert b"loop-rotate" in ours
-    assert set(ours.splitlines()) < set(theirs.splitlines())
+
+
+def test_the_tables_are_the_same_bytes_under_another_hash_seed(whole, finished):
+    tables = [f"results/tiny/tables/rq2.{form}" for form in ("csv", "md", "tex")]
+    again, seed = ["--verbose", "--forcerun", "summarize", *TINY], {"PYTHONHASHSEED": "2"}
+    plan = planned(snakemake(finished, *tables, *again, env=seed).stdout)
+    assert plan.keys() == {"summarize", "table"}
+    for name in ("results/tiny/accuracy.csv", *tables):
+        assert (finished / name).read_bytes() == (whole / name).read_bytes()
 
 
 def test_a_second_run_in_the_same_folder_is_refused(tmp_path):
