@@ -21,8 +21,8 @@ COUNTING_NOTE = (
 COMMANDS_NOTE = (
     "CPU seconds and peak megabytes. `api` leaves out starting Python, and reading and writing "
     "profile files. `ratio` is the command over a build with `clang -O2 -fprofile-generate`. "
-    "`build` is at O0, and `project` goes from there to O2. `snapshot` compiles every file, and "
-    "`refresh` and `predict BUILD` find them in the cache."
+    "`build` is at O0, and `project` goes from there to O2. `refresh` finds every file in its "
+    "cache, and the others compile all."
 )
 
 

@@ -95,9 +95,9 @@ def _on_profiles(folder: Path) -> dict[str, BothWays]:
 
 
 def _on_the_build(build: Path, model: Path, folder: Path) -> dict[str, BothWays]:
-    """`snapshot` compiles every file. The others find them in a cache, as a second call does."""
+    """`refresh` finds every file in the cache that the API's `snapshot` leaves."""
     profile, snapshot, out, cache = (folder / n for n in ("profdata", "s.hotorder", "out", "cache"))
-    cached: list[str | Path] = ["-j1", "--cache", cache, "--model", model, "-o", out]
+    options: list[str | Path] = ["-j1", "--model", model, "-o", out]
     return {
         "snapshot": (
             partial(api.snapshot, profile, build, snapshot, jobs=1, cache=cache),
@@ -105,11 +105,11 @@ def _on_the_build(build: Path, model: Path, folder: Path) -> dict[str, BothWays]
         ),
         "refresh": (
             partial(api.refresh, snapshot, None, build, out, model=model, jobs=1, cache=cache),
-            ["refresh", snapshot, "--new", build, *cached],
+            ["refresh", snapshot, "--new", build, "--cache", cache, *options],
         ),
         "predict BUILD": (
-            partial(api.predict_build, build, out, model=model, jobs=1, cache=cache),
-            ["predict", build, *cached],
+            partial(api.predict_build, build, out, model=model, jobs=1, cache=False),
+            ["predict", build, "--no-cache", *options],
         ),
         "show --lines": (partial(api.hot_lines, snapshot), ["show", snapshot, "--lines"]),
     }
