@@ -231,6 +231,10 @@ def speed():
         "at most #-fold through the API and #-fold through the command line, and memory #-fold.",
         *scaling[["api s growth", "command s growth", "command MB growth"]].max(),
     )
+    counting = _read("cbench/tables/counting").set_index("program")
+    ours, clangs = counting["hotorder"], counting["-fprofile-generate"]
+    yield "make it # times as long in the geometric mean, and # times", ours.iloc[-1], ours.max()
+    yield "that is #, and # at most", clangs.iloc[-1], clangs.max()
     yield "`--help` takes # s", scaling["command s"].iloc[0]
 
 

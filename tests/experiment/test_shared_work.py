@@ -63,6 +63,15 @@ def test_blocks_are_matched_once_and_each_projector_and_cell_pays_for_it(words, 
         assert charged([name], [cell]) == {(name, cell): seconds}
 
 
+def test_the_ledger_keeps_no_target_that_is_done(words, monkeypatch):
+    """Or its memory would grow with each of the 35 passes."""
+    ledger = Ledger()
+    monkeypatch.setattr("hotorder.experiment.stages.estimate.Ledger", lambda: ledger)
+    estimate({"hash": PROJECTORS["hash"]}, [Cell("O0", "O0"), Cell("O0", "O3")], *words)
+    pairs = [given for *_, given in ledger.results[hash_match.match].values()]
+    assert pairs and all(old is new for old, new in pairs)
+
+
 def test_work_within_shared_work_is_charged_once(monkeypatch):
     clock = [0.0]
 

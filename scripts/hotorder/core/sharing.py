@@ -18,10 +18,16 @@ class Ledger:
     def __init__(self) -> None:
         self.saved = 0.0
         """The seconds that all reused results would have taken to compute again."""
-        self.results: dict[object, dict[object, tuple[Any, float, object]]] = defaultdict(dict)
+        self.results: dict[object, dict[object, tuple[Any, float, Any]]] = defaultdict(dict)
 
     def open(self) -> AbstractContextManager[object]:
         return _OPEN.set(self)
+
+    def forget(self, is_done: Callable[[object], bool]) -> None:
+        """Free each result that has an argument with which the caller is done."""
+        for known in self.results.values():
+            for key in [key for key, (*_, given) in known.items() if any(map(is_done, given))]:
+                del known[key]
 
 
 _OPEN = ContextVar[Ledger]("ledger")

@@ -35,6 +35,7 @@ GLOP = "change_status_to_imprecise:false use_dual_simplex:true"
 PRESOLVED = 2000
 """From so many variables on, presolving pays. It keeps a switch of many cases near linear."""
 MOST_SHARED = 4000
+"""So many fits are kept for other projectors and references, which often state the same rows."""
 
 log = logging.getLogger(__name__)
 
@@ -133,7 +134,8 @@ def _merged(terms: Mapping[Any, float], variable: Mapping[int | Edge, int]) -> L
 def _solve(graph: Graph, variable: Mapping[int | Edge, int], rows: Equations) -> list[float]:
     """The value of each variable, or nothing if rounding errors make the solver go in circles."""
     unit = 2 ** int(max((total for _, total in rows), default=0) / LARGEST).bit_length()
-    model, size = ModelBuilderHelper(), max(variable.values()) + 1
+    model: Any = ModelBuilderHelper()  # whose stubs have the wrong types for arrays
+    size = max(variable.values()) + 1
     # Variable 0 is for what cannot be reached. After the counts come each row's two misses.
     costs = [1e-7] * size + [cost for pair in rows.values() for cost in pair]
     most = np.full(len(costs), inf)

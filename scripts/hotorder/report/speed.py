@@ -16,7 +16,7 @@ SCALING_NOTE = (
 )
 COUNTING_NOTE = (
     "How many times as long the training run takes at -O3 when it is counted. Each time is the "
-    "least of five, and cBench repeats its work five times at most."
+    "least of five, and cBench does a twentieth of its repeats."
 )
 COMMANDS_NOTE = (
     "CPU seconds and peak megabytes. `api` leaves out starting Python, and reading and writing "

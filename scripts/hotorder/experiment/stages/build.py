@@ -4,7 +4,7 @@ import tempfile
 import threading
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 from hotorder.core.errors import HotorderError
@@ -85,8 +85,8 @@ def build_passes(
     never_ran = {name for name, profile in profiles.items() if not any(profile.blocks)}
     unused = uses_of(levels / UNOPTIMIZED, never_ran)
     with ThreadPoolExecutor(jobs) as pool:
-        build_with = partial(pool.submit, _stored, record, levels / UNOPTIMIZED)
-        start = cache(lambda *steps: build_with(steps, unused))
+        source = levels / UNOPTIMIZED
+        start = cache(lambda *steps: pool.submit(_stored, record, source, steps, unused))
         sides = {name: (start(*steps[:-1]), start(*steps)) for name, steps in passes.items()}
         for name, (first, second) in sides.items():
             try:

@@ -4,8 +4,10 @@ import csv
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache, partial
 from importlib import import_module
+from itertools import groupby
 from pathlib import Path
 
+from hotorder.core.cfg import Graph
 from hotorder.core.method import Method
 from hotorder.core.metrics import Floats
 from hotorder.core.sharing import Ledger
@@ -62,8 +64,14 @@ def estimate(
             found[name] = whole, reference_s + target_s, seconds + ledger.saved - saved
         return found
 
-    solved = {
-        Cell(old, new): solve(builds.bitcode(old) if old else None, builds.bitcode(new))
-        for old, new in sorted(cells, key=lambda cell: builds.digests[cell.target])
-    }
+    def digest(cell: Cell) -> str:
+        return builds.digests[cell.target]
+
+    solved = {}
+    lasting = {f for module, _ in modules.references.values() for f in module.values()}
+    for _, same_target in groupby(sorted(cells, key=digest), digest):
+        for old, new in same_target:
+            reference = builds.bitcode(old) if old else None
+            solved[Cell(old, new)] = solve(reference, builds.bitcode(new))
+        ledger.forget(lambda given: isinstance(given, Graph) and given not in lasting)
     return {name: {cell: found[name] for cell, found in solved.items()} for name in methods}

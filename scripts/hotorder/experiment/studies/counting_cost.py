@@ -1,5 +1,6 @@
 """How much exact counting slows a run, beside clang's own instrumentation."""
 
+import math
 import shutil
 import tempfile
 from dataclasses import replace
@@ -16,13 +17,14 @@ LEVEL = "O3-full"
 NATIVE = {"plain": ["-O3"], "-fprofile-generate": ["-O3", "-fprofile-generate"]}
 OURS = "hotorder"
 ROUNDS = 5
-MOST_REPEATS = 5
+SHORTER = 20
+"""cBench's repeats are divided by this, which leaves runs far longer than starting a process."""
 
 
 def measure(recipe: Recipe, run: Run, builds: Builds) -> dict[str, float]:
     """The least CPU seconds of a run of each build."""
     recipe = buildable(recipe)[0] if recipe.lenient else recipe
-    run = replace(run, repeat=run.repeat and min(run.repeat, MOST_REPEATS))
+    run = replace(run, repeat=run.repeat and math.ceil(run.repeat / SHORTER))
     times: dict[str, list[float]] = {name: [] for name in (*NATIVE, OURS)}
     with tempfile.TemporaryDirectory() as folder:
         for name, flags in NATIVE.items():
