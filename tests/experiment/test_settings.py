@@ -143,7 +143,7 @@ def test_a_fault_in_a_manifest_is_named(shop, old, new, message):
     ("config", "message"),
     [
         ({"sutie": "tiny"}, "'sutie' was unexpected"),
-        ({"suite": "tinny"}, "neither a manifest nor one of cbench, open, tiny"),
+        ({"suite": "tinny"}, "neither a manifest nor one of cbench, large, open, tiny"),
         ({"suite": "reference.yaml"}, "results/reference is taken"),
         ({"suite": "open.yaml"}, "results/open is taken"),
         ({"suite": "a<b>.yaml"}, "rename 'a<b>'"),
