@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from quoted_figures import ROOT, agrees, places
+from quoted_figures import agrees, places
+from support import ROOT
 
 PAGES = ["README.md", *(f"docs/{path.name}" for path in sorted(ROOT.glob("docs/*.md")))]
 NO_FIGURES = re.compile(

@@ -41,8 +41,9 @@ def measure_unoptimized(builds: Builds, run: Run, limits: Limits) -> tuple[Integ
         steady &= second.outputs.items()
     with _failing_at("O0"):
         counters, repeats = at_repeat(run.repeat or 1, lambda number: kept(number).counters)
-    written = sorted(kept(repeats).outputs.items() if repeats > 1 else steady)
-    return counters, Expected(repeats, {k: v for k, v in written if k in dict(steady)})
+    written = kept(repeats).outputs
+    names = sorted(dict(steady).keys() & written)
+    return counters, Expected(repeats, {name: written[name] for name in names})
 
 
 def measure(
