@@ -3,7 +3,8 @@
 from hotorder import api
 from hotorder.experiment.artifacts import Builds, Counts
 from hotorder.experiment.stages.build import UNOPTIMIZED, build_levels, build_passes
-from hotorder.experiment.stages.profile import profile_levels, profile_training
+from hotorder.experiment.stages.profile import profile_levels
+from hotorder.experiment.stages.profile_training import profile_training
 from hotorder.llvm import build
 from hotorder.llvm.read import read_module
 

@@ -12,7 +12,8 @@ from hotorder.experiment.artifacts import Counts
 from hotorder.experiment.csv_files import read_csv, write_csv
 from hotorder.experiment.stages import summarize
 from hotorder.experiment.stages.build import build_levels, build_passes
-from hotorder.experiment.stages.profile import profile_levels, profile_training
+from hotorder.experiment.stages.profile import profile_levels
+from hotorder.experiment.stages.profile_training import profile_training
 from hotorder.report import questions
 from hotorder.report.headline import headlines
 from hotorder.report.per_pass import per_pass

@@ -153,6 +153,13 @@ def for_programs(pattern, programs=SETTINGS.programs):
     return lambda wildcards: expand(pattern, **wildcards, program=list(programs(wildcards.suite)))
 
 
+def for_shares(pattern, part):
+    """One file for each of the jobs that share the runs of a program."""
+    return lambda wildcards: expand(
+        pattern, **wildcards, share=range(SETTINGS.shares(wildcards.suite, part))
+    )
+
+
 def release_pair(wildcards):
     return PAIRS[wildcards.pair]
 

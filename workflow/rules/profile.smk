@@ -15,7 +15,7 @@ rule profile_share:
         suite=location,
         limits=config["limits"],
         runs=lambda wildcards: SETTINGS.open(wildcards.suite).run_stamp(wildcards.program),
-        shares=lambda wildcards: len(SETTINGS.shares(wildcards.suite)),
+        shares=lambda wildcards: SETTINGS.shares(wildcards.suite, "levels"),
     script:
         "../scripts/profile_share.py"
 
@@ -25,9 +25,7 @@ rule profile_levels:
     input:
         archives=archives,
         builds=builds_of("levels"),
-        shares=lambda wildcards: expand(
-            rules.profile_share.output.share, **wildcards, share=SETTINGS.shares(wildcards.suite)
-        ),
+        shares=for_shares(rules.profile_share.output.share, "levels"),
     output:
         counts=directory(WORK / "counts/levels/{program}"),
     log:
@@ -65,11 +63,33 @@ rule some_program:
         "../scripts/some_program.py"
 
 
-rule profile_passes:
-    """Run the builds of the single passes on the training input."""
+rule profile_pass_share:
+    """Run some builds of the single passes on the training input."""
     input:
         builds=builds_of(PARTS["passes"]),
         levels=rules.profile_levels.output.counts,
+    output:
+        counts=directory(WORK / "pass_shares" / PARTS["passes"] / "{program}/{share}"),
+    log:
+        LOGS / "profile_pass_share/{program}/{share}.log",
+    priority: 1
+    conda:
+        ENVIRONMENT
+    params:
+        code=code_of("profile_pass_share"),
+        suite=location,
+        limits=config["limits"],
+        shares=lambda wildcards: SETTINGS.shares(wildcards.suite, "passes"),
+    script:
+        "../scripts/profile_pass_share.py"
+
+
+rule profile_passes:
+    """The same for all that no share has, and with calling contexts for those before a pass."""
+    input:
+        builds=builds_of(PARTS["passes"]),
+        levels=rules.profile_levels.output.counts,
+        shares=for_shares(rules.profile_pass_share.output.counts, "passes"),
     output:
         counts=directory(WORK / "counts" / PARTS["passes"] / "{program}"),
     log:

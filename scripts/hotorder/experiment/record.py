@@ -19,11 +19,10 @@ RESULTS = ("*.csv", "tables/*", "figures/*")
 
 def leave_record(folder: Path, experiment: dict[str, Any]) -> None:
     """Write record.json, and SHA256SUMS in the form that `sha256sum --check` reads."""
-    code = [f for f in PACKAGE.rglob("*") if f.is_file() and "__pycache__" not in f.parts]
     packages = {package.name.lower(): package.version for package in metadata.distributions()}
     record = {
         "format": FORMAT,
-        "code_sha256": hashlib.sha256(_sums(PACKAGE, code).encode()).hexdigest(),
+        "code_sha256": code_checksum(),
         "system": platform.platform(),
         "python": platform.python_version(),
         "llvm": tools.version(),
@@ -33,6 +32,12 @@ def leave_record(folder: Path, experiment: dict[str, Any]) -> None:
     write_text(folder / RECORD, json.dumps(record, indent=1) + "\n")
     results = [file for pattern in RESULTS for file in folder.glob(pattern) if file.is_file()]
     write_text(folder / "SHA256SUMS", _sums(folder, results))
+
+
+def code_checksum() -> str:
+    """Of every file of the package, the shipped model included."""
+    code = [f for f in PACKAGE.rglob("*") if f.is_file() and "__pycache__" not in f.parts]
+    return hashlib.sha256(_sums(PACKAGE, code).encode()).hexdigest()
 
 
 def read_record(folder: Path) -> dict[str, Any]:

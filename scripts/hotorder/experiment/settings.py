@@ -23,7 +23,7 @@ from hotorder.project import PROJECTORS
 
 FETCHED_CBENCH = "resources/cBench"
 THESIS_LLVM = "18.1.8"
-SHARES = 5
+SHARES = {"levels": 7, "passes": 4}
 RESERVED = {"benchmark", "generated", "reference", "stale"}
 """The folders of results/ that are no suite's."""
 PLACEHOLDER = re.compile(r"[{}]|<[a-z][a-z0-9_]*>")
@@ -78,9 +78,9 @@ class Settings:
         passes = tagged("passes", self.passes) if self._config["passes"] else "passes"
         return {"levels": "levels", "passes": passes, "pipelines": tagged("own", self.pipelines)}
 
-    def shares(self, suite: str) -> range:
-        """The jobs among which a program's inputs are dealt out, if one would take too long."""
-        return range(SHARES if suite == "cbench" else 0)
+    def shares(self, suite: str, part: str) -> int:
+        """Among how many jobs a program's runs are dealt out, if one would take too long."""
+        return SHARES[part] if suite == "cbench" else 0
 
     @property
     def heuristics_by_part(self) -> dict[str, list[str]]:

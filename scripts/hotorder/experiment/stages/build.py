@@ -51,8 +51,7 @@ def build_levels(
         try:
             recipe = open_suite(suite).recipe(program, Path(scratch))
             dependencies.save(Path(listing), generation, _dependencies(recipe, pool))
-            if recipe.lenient:
-                recipe, record.notes = buildable(recipe)
+            recipe, record.notes = buildable(recipe)
             record.ldflags = [*recipe.ldflags, STEADY_CLOCK]
             digests = pool.map(build_at, build.LEVELS)
             for level in build.LEVELS:

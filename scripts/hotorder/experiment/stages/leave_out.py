@@ -18,7 +18,9 @@ from hotorder.llvm.build import at_level
 
 
 def buildable(recipe: Recipe) -> tuple[Recipe, list[str]]:
-    """The recipe without what cannot be had, and a note on each such thing."""
+    """A lenient recipe without what cannot be had, and a note on each such thing."""
+    if not recipe.lenient:
+        return recipe, []
     commands, ldflags, notes = [], [], []
     for command in recipe.commands:
         if fault := _fault(clang.run, at_level(command, "O0"), "-fsyntax-only"):

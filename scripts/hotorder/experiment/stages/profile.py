@@ -69,7 +69,7 @@ def profile_levels(
         for name, digest in built.digests.items():
             record.store(name, digest, [each.counters[digest] for each in kept])
         training = next(run for run in runs if run.number == kept[0].number)
-        _add_contexts(built, record, training, kept[0].expected, cap)
+        add_contexts(built, record, training, kept[0].expected, cap)
     record.save()
 
 
@@ -95,28 +95,6 @@ def _measured(built: Builds, run: Run, limits: Limits) -> Measured:
     return Measured(run.number, expected, counters)
 
 
-def profile_training(
-    suite: str, program: str, builds: Path, levels: Path, limits: dict[str, int], counts: Path
-) -> None:
-    """Run further builds on the training input alone. One that fails is left out."""
-    built, profiled = Builds.load(builds), Counts.load(levels)
-    record = Counts(counts, inputs=profiled.inputs[:1])
-    record.notes = [f"{name} does not build: {why}" for name, why in built.failures.items()]
-    if profiled.inputs:
-        run = next(r for r in open_suite(suite).runs(program) if r.number in record.inputs)
-        expected, cap = Expected(*profiled.expected[0]), Limits(**limits)
-        known = {digest: profiled.counters(name)[0] for name, digest in profiled.digests.items()}
-        for name, digest in built.digests.items():
-            try:
-                if digest not in known:
-                    known[digest] = measure(built, name, run, expected, cap)
-                record.store(name, digest, [known[digest]])
-            except HotorderError as error:
-                record.notes.append(f"left out: {error}")
-        _add_contexts(built, record, run, expected, cap)
-    record.save()
-
-
 def require_a_program(counts: list[Path]) -> None:
     """Fail with each program's reason if all are excluded, as there is nothing to score then."""
     records = [Counts.load(folder) for folder in counts]
@@ -125,7 +103,7 @@ def require_a_program(counts: list[Path]) -> None:
         raise HotorderError("\n".join(["every program is excluded:", *reasons]))
 
 
-def _add_contexts(
+def add_contexts(
     builds: Builds, counts: Counts, run: Run, expected: Expected, limits: Limits
 ) -> None:
     """Run each build that is projected from once more, counting by context and by iteration."""

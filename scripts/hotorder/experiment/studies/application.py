@@ -3,7 +3,7 @@
 import json
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +15,20 @@ from hotorder.llvm.execute import fixed_addresses
 TIMEOUT = 600
 
 type Process = subprocess.CompletedProcess[bytes]
+
+
+def write_database(commands: Iterable[Command], folder: Path) -> Path:
+    """A compile_commands.json in `folder`, which names the compiler of the LLVM in use."""
+    entries = [
+        {
+            "directory": str(command.folder.absolute()),
+            "file": command.spelling or str(command.source),
+            "arguments": [str(tools.locate(command.driver)), "-c", *command.arguments],
+        }
+        for command in commands
+    ]
+    (path := folder / "compile_commands.json").write_text(json.dumps(entries))
+    return path
 
 
 @dataclass(frozen=True)
@@ -33,17 +47,7 @@ class Application:
         return [Command(folder, folder / s, self.flags, s, self.compiler) for s in self.sources]
 
     def database(self, folder: Path) -> Path:
-        """Write its compile_commands.json, which names the compiler of the LLVM in use."""
-        line, directory = (
-            [str(tools.locate(self.compiler)), *self.flags],
-            str(self.folder.absolute()),
-        )
-        entries = [
-            {"directory": directory, "file": source, "arguments": [*line, "-c", source]}
-            for source in self.sources
-        ]
-        (path := folder / "compile_commands.json").write_text(json.dumps(entries))
-        return path
+        return write_database(self.commands(), folder)
 
     def build(self, output: Path, *flags: str) -> Path:
         self._compile(output, "-w", *flags)

@@ -1,6 +1,5 @@
 """What each command and its API function cost on a real program, beside compiling that."""
 
-import json
 import shlex
 import tempfile
 from contextlib import chdir
@@ -13,10 +12,13 @@ from hotorder import api
 from hotorder.core.errors import HotorderError
 from hotorder.experiment.clock import timed
 from hotorder.experiment.runs import staged
+from hotorder.experiment.stages.leave_out import buildable
 from hotorder.experiment.studies import native
+from hotorder.experiment.studies.application import write_database
 from hotorder.experiment.studies.interfaces import BothWays, costs
 from hotorder.experiment.suites.program import Recipe, Run
 from hotorder.llvm import tools
+from hotorder.llvm.build import OLD_C
 
 TRAINING = ["-O2", "-fprofile-generate"]
 
@@ -25,31 +27,18 @@ def measure(recipe: Recipe, run: Run, model: Path) -> pd.DataFrame:
     """`clang s` is the time of the build with `TRAINING`, which PGO needs in any case."""
     if run.stdin or run.status:
         raise HotorderError("the first run must need no standard input, and end with status 0")
-    model = model.absolute()
+    model, (recipe, _) = model.absolute(), buildable(recipe)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         _, compiling = timed(partial(native.build, recipe, TRAINING, folder / "app"))
         native.seconds([folder / "app"], run, LLVM_PROFILE_FILE=str(folder / "raw"))
         tools.run("llvm-profdata", "merge", folder / "raw", "-o", folder / "profdata")
-        build = _database(recipe, folder)
+        build = write_database((c.with_flags(*OLD_C, "-O2") for c in recipe.commands), folder)
         with staged(run, 1) as (place, _), chdir(place):
             rows = [*costs(_making(recipe, run, build, model, folder))]
         rows += costs(_on_profiles(folder))
         rows += costs(_on_the_build(build, model, folder))
     return pd.DataFrame(rows).assign(**{"clang s": compiling, "files": len(recipe.commands)})
-
-
-def _database(recipe: Recipe, folder: Path) -> Path:
-    entries = [
-        {
-            "directory": str(command.folder.absolute()),
-            "file": str(command.source),
-            "arguments": [command.driver, *command.arguments, "-O2", "-c"],
-        }
-        for command in recipe.commands
-    ]
-    (path := folder / "compile_commands.json").write_text(json.dumps(entries))
-    return path
 
 
 def _making(

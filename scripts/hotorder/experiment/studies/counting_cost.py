@@ -23,7 +23,7 @@ SHORTER = 20
 
 def measure(recipe: Recipe, run: Run, builds: Builds) -> dict[str, float]:
     """The least CPU seconds of a run of each build."""
-    recipe = buildable(recipe)[0] if recipe.lenient else recipe
+    recipe, _ = buildable(recipe)
     run = replace(run, repeat=run.repeat and math.ceil(run.repeat / SHORTER))
     times: dict[str, list[float]] = {name: [] for name in (*NATIVE, OURS)}
     with tempfile.TemporaryDirectory() as folder:

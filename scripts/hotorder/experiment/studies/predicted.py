@@ -1,6 +1,5 @@
 """What a profile is worth that `hotorder predict` makes with no run, and what making it costs."""
 
-import subprocess
 import tempfile
 from pathlib import Path
 
@@ -8,7 +7,7 @@ from hotorder import api
 from hotorder.core.errors import HotorderError
 from hotorder.experiment.clock import timed
 from hotorder.experiment.studies.application import Application
-from hotorder.experiment.studies.stale_cost import HOTORDER
+from hotorder.experiment.studies.interfaces import command_cost
 
 BASELINES = dict.fromkeys(
     ("predicted", "predicted by llvm", "instrumentation"), ("none", "instrumentation")
@@ -22,11 +21,10 @@ def build(program: Application, fresh: Path, model: Path, builds: Path) -> dict[
     with tempfile.TemporaryDirectory() as name:
         ours, by_llvm, cache = (Path(name, each) for each in ("ours", "llvm", "cache"))
         database = program.database(Path(name))
-        line = ["predict", database, "-o", ours, "--model", model, "--cache", cache, "--jobs", 1]
-        command = [*HOTORDER, *map(str, line)]
+        options = "-o", ours, "--model", model, "--cache", cache, "-j1"
         costs = {
             "build": timed(lambda: program.build(builds / "none"))[1],
-            "predict": timed(lambda: subprocess.run(command, capture_output=True, check=True))[1],
+            "predict": command_cost("predict", database, *options)[0],
         }
         api.predict_build(database, by_llvm, method="llvm", jobs=1, cache=cache)
         for build_name, profile in zip(BASELINES, (ours, by_llvm, fresh), strict=True):

@@ -5,6 +5,7 @@ from collections.abc import Collection
 import pandas as pd
 
 from hotorder.core.cfg import Detail
+from hotorder.core.sharing import Ledger
 from hotorder.experiment.artifacts import Builds, Cell, Counts, flatten
 from hotorder.experiment.stages.score import KEY, scored_rows
 from hotorder.llvm.read import read_module
@@ -28,9 +29,10 @@ def score_steps(builds: Builds, counts: Counts, selected: Collection[str]) -> pd
     profiles = counts.training(CELL.reference, reference)
     target = read_module(builds.bitcode(CELL.target), detail, names_that_ran(reference, profiles))
     estimates = {}
-    for name in projectors:
-        for step in STEPS[name]:
-            projected = project_by(step.match, step.transfer, reference, profiles, target)
-            estimates[f"{name}: {step.name}"] = {CELL: flatten(projected, target)}
+    with Ledger().open():  # several steps have one matcher
+        for name in projectors:
+            for step in STEPS[name]:
+                projected = project_by(step.match, step.transfer, reference, profiles, target)
+                estimates[f"{name}: {step.name}"] = {CELL: flatten(projected, target)}
     frames = [frame for frame, _ in scored_rows(builds, counts, estimates)]
     return pd.concat(frames) if frames else pd.DataFrame(columns=KEY)
