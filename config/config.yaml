@@ -65,6 +65,10 @@ generated:
   count: 2000
   shrink: 3 # how many of the worst failures of `project`, and of `refresh`, to shrink
 
+# Among how many jobs a program's inputs are dealt out, and among half as many its single passes, so
+# that more cores help with a slow program. Left empty, it is 7 on cBench and 1 otherwise.
+shares:
+
 # What one run of a program may use. A run past a limit is listed in programs.csv and left out.
 limits:
   seconds: 300 # of CPU time; a run that sleeps is stopped after ten times as long

@@ -13,11 +13,12 @@ from hotorder.experiment.csv_files import read_csv
 from hotorder.experiment.runs import run_once
 from hotorder.experiment.stages.build import build_levels
 from hotorder.experiment.stages.profile import profile_levels
+from hotorder.experiment.stages.profile_training import profile_training
 from hotorder.experiment.suites import open_suite
 from hotorder.llvm.execute import Limits
 from support import Workshop, snakemake
 
-FEW = ["heuristics=[hash-artifact]", "passes=[mem2reg]"]
+FEW = ["heuristics=[hash-artifact]", "passes=[simplifycfg]"]
 ODD = "=1+1 <2>_50% & $x|'y\""
 HEADERS = "".join(f"#include <{name}.h>\n" for name in ("stdio", "stdlib", "unistd"))
 BODIES = {
@@ -144,7 +145,7 @@ def cbench(tmp_path_factory):
             shop.write(f"{name}/src/{file}", text)
     before = snapshot(shop.folder)
     tables = [f"results/cbench/tables/{name}.csv" for name in ("rq2", "claims")]
-    snakemake(shop.folder.parent, *tables, "--config", "cbench=my copy", *FEW)
+    snakemake(shop.folder.parent, *tables, "--config", "cbench=my copy", "shares=3", *FEW)
     return shop.folder, shop.folder.parent / "results/cbench", before
 
 
@@ -171,6 +172,19 @@ def test_counts_are_those_of_a_run_with_the_listed_repeats(cbench, program, in_f
     assert (
         "40 repeats" in (results / f"logs/profile_share/{program}/0.log").read_text()
     ) == in_full
+
+
+def test_shares_of_the_passes_add_up_to_the_counts_of_one_job(cbench, tmp_path):
+    copy, results, _ = cbench
+    (builds,) = results.glob("work/builds/passes-*/quadratic")
+    levels, limits = results / "work/counts/levels/quadratic", {"seconds": 60, "megabytes": 500}
+    profile_training(str(copy), "quadratic", builds, levels, limits, tmp_path)
+    alone = Counts.load(tmp_path)
+    joined = Counts.load(results / "work/counts" / builds.parent.name / "quadratic")
+    shares = [Counts.load(each).digests for each in results.glob("work/pass_shares/*/quadratic/*")]
+    assert sorted(name for share in shares for name in share) == sorted(alone.digests)
+    assert len(shares) == 2 and all(shares) and joined.digests == alone.digests
+    assert all((joined.counters(name) == alone.counters(name)).all() for name in alone.digests)
 
 
 def test_twins_are_built_once_and_are_one_family(cbench):

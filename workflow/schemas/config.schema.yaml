@@ -51,6 +51,7 @@ properties:
       first_seed: {$ref: "#/$defs/count"}
       count: {$ref: "#/$defs/positive"}
       shrink: {$ref: "#/$defs/count"}
+  shares: {anyOf: [{$ref: "#/$defs/positive"}, {type: "null"}]}
   limits:
     type: object
     additionalProperties: false

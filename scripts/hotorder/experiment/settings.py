@@ -1,5 +1,6 @@
 """What the Snakefile asks before any job runs: which suite, programs and heuristics to use."""
 
+import math
 import os
 import re
 import shlex
@@ -23,7 +24,7 @@ from hotorder.project import PROJECTORS
 
 FETCHED_CBENCH = "resources/cBench"
 THESIS_LLVM = "18.1.8"
-SHARES = {"levels": 7, "passes": 4}
+CBENCH_SHARES = 7
 RESERVED = {"benchmark", "generated", "reference", "stale"}
 """The folders of results/ that are no suite's."""
 PLACEHOLDER = re.compile(r"[{}]|<[a-z][a-z0-9_]*>")
@@ -79,8 +80,10 @@ class Settings:
         return {"levels": "levels", "passes": passes, "pipelines": tagged("own", self.pipelines)}
 
     def shares(self, suite: str, part: str) -> int:
-        """Among how many jobs a program's runs are dealt out, if one would take too long."""
-        return SHARES[part] if suite == "cbench" else 0
+        """Among how many jobs a program's runs are dealt out. With 0, one job does it all."""
+        count = int(self._config["shares"] or (CBENCH_SHARES if suite == "cbench" else 1))
+        count = count if part == "levels" else math.ceil(count / 2)
+        return count if count > 1 else 0
 
     @property
     def heuristics_by_part(self) -> dict[str, list[str]]:
