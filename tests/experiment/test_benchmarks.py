@@ -3,6 +3,7 @@
 import re
 
 import pandas as pd
+import pytest
 
 from hotorder.experiment.artifacts import Builds
 from hotorder.experiment.studies import command_times, counting_cost
@@ -14,6 +15,7 @@ from support import ROOT
 TINY = open_suite(ROOT / "config/suites/tiny.yaml")
 
 
+@pytest.mark.slow
 def test_each_command_that_works_on_a_program_is_timed(tmp_path):
     rows = command_times.measure(TINY.recipe("life", tmp_path), TINY.runs("life")[0], SHIPPED_MODEL)
     table = speed.commands(rows.assign(program="life")).frame

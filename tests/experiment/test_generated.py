@@ -95,6 +95,7 @@ def test_a_refreshed_profile_is_no_further_from_a_fresh_one_than_the_stale_one(s
     assert refresh.refreshed >= refresh.stale
 
 
+@pytest.mark.slow
 def test_the_workflow_writes_a_row_for_each_seed_and_a_summary(tmp_path):
     settings = "generated={first_seed: 7, count: 2, shrink: 0}"
     snakemake(tmp_path, "generated", "--cores", 1, "--config", settings)

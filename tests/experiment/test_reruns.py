@@ -63,6 +63,7 @@ def test_any_file_that_clang_read_or_missed_counts(
     assert (dependencies.generation(listing) != "first") == changed
 
 
+@pytest.mark.slow
 def test_a_write_that_fails_once_fails_that_run_alone(shop):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (2_000_000,) * 2)
@@ -105,6 +106,7 @@ def test_a_run_on_a_full_disk_leaves_no_input_out(shop, built, monkeypatch):
         profile_levels(str(folder / "mine.yaml"), "p", folder / "builds", limits, folder / "counts")
 
 
+@pytest.mark.slow
 def test_an_edit_reruns_what_loads_it_by_name_and_nothing_else(tree):
     """No job is run. Snakemake reruns one whose params change, so those are compared."""
     model = shutil.copy(tree / "scripts/hotorder/predict/learned/model.ubj", tree / "mine.ubj")

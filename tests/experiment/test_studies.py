@@ -15,12 +15,14 @@ def results(tmp_path_factory):
     return folder / "results/tiny"
 
 
+@pytest.mark.slow
 def test_llvm_carries_the_profile_that_it_was_given(results):
     table = pd.read_csv(results / "tables/against_llvm.csv").set_index("heuristic")["distinct"]
     assert table["perfect"] == 100
     assert min(table["carried"], table["provenance+carried"]) > max(table["histogram"], 85)
 
 
+@pytest.mark.slow
 def test_the_walk_starts_exact_and_its_damage_adds_up_to_the_loss_at_the_end(results):
     rows = pd.read_parquet(results / "rows/walk/life.parquet").astype({"target": str})
     rows["step"] = rows["target"].str.split().str[0].astype(int)
@@ -32,6 +34,7 @@ def test_the_walk_starts_exact_and_its_damage_adds_up_to_the_loss_at_the_end(res
     )
 
 
+@pytest.mark.slow
 def test_only_passes_that_may_change_the_cfg_do(results):
     changed = pd.read_csv(results / "tables/cfg_changes.csv").set_index("pass")["graphs changed"]
     assert changed["simplifycfg"] and changed["loop-rotate"]

@@ -146,6 +146,7 @@ def test_a_second_run_has_nothing_to_do_even_in_a_moved_folder(finished):
     assert "Nothing to be done" in output
 
 
+@pytest.mark.slow
 def test_editing_a_heuristic_reruns_that_one_and_no_build_or_profile(tree):
     arguments = ["results/tiny/accuracy.csv", *TINY, "programs=[words]", "passes=[gvn]"]
     arguments += ["heuristics=[random, hash]"]
@@ -174,6 +175,7 @@ def test_a_fault_in_building_or_profiling_fails_the_run(tree, module):
     assert not (tree / "results/tiny/work/counts/levels/words").exists()
 
 
+@pytest.mark.slow
 def test_a_run_that_is_killed_again_and_again_elsewhere_gives_the_same_bytes(whole, tmp_path):
     folder = tmp_path / "another folder"
     folder.mkdir()

@@ -68,6 +68,7 @@ def test_the_guide_takes_a_snapshot_to_a_later_build(shop):
 
 
 @pytest.mark.skipif(not shutil.which("g++"), reason="needs GCC")
+@pytest.mark.slow
 def test_the_guides_give_the_profile_of_a_fresh_run(shop):
     """Under `.ci/other-llvm` the upgrade is from the environment's clang to that release."""
     fresh = """export CC=clang CXX=clang++
@@ -92,6 +93,7 @@ def test_the_guide_takes_a_cmake_project_from_stale_to_refreshed(shop):
 
 
 @pytest.mark.skipif(not (can_record() and has_bolt()), reason="needs perf and BOLT")
+@pytest.mark.slow
 def test_the_guide_takes_timer_samples_to_clang_and_to_bolt(shop):
     longer = "sed -i s/3000/2000000/ main.cpp"
     steps = longer, f"PATH={find_bolt(None).parent}:$PATH", *examples("perf.md", "sh")

@@ -1,6 +1,7 @@
 """The rules of the studies, on two releases of a tiny library that need no download."""
 
 import pandas as pd
+import pytest
 import yaml
 
 from hotorder.experiment.studies.stale_speed import BASELINES
@@ -25,6 +26,7 @@ int main(int count, char **words) {
 }"""
 
 
+@pytest.mark.slow
 def test_the_studies_run_on_a_pair_of_our_own(shop):
     pair = {"package": "steps", "driver": "steps.c", "sources": ["*.c"], "cflags": []}
     pair |= {"train": [2000], "test": [30000]}
