@@ -34,7 +34,7 @@ def readme():
         )
     for name in ("provenance-edges", "provenance"):
         yield f"**`{name}`** (ours) | | # | # | # |", *scores(name), *beside(name)
-    yield "with that profile | | | | **#** |", *beside("carried")
+    yield "with that profile | | | | # |", *beside("carried")
     yield "on one input | | # | # | # |", *scores("perfect"), *beside("perfect")
     yield "rests on # functions", accuracy("cbench", "hash", "functions")
     yield (
@@ -109,6 +109,15 @@ def _projection():
             accuracy("cbench", name, "distinct", inputs="same"),
             *(accuracy("open", name, metric, inputs="same") for metric in ("distinct", "far_off")),
         )
+    yield (
+        "On all 32 programs, over # functions and all inputs, `provenance` scores # on `distinct`, "
+        "`provenance-edges` # and Histogram #.",
+        accuracy("cbench-all", "provenance", "functions"),
+        *(
+            accuracy("cbench-all", name, "distinct")
+            for name in ("provenance", "provenance-edges", "histogram")
+        ),
+    )
     passes = rows("cbench/tables/rq5", programs="thesis17", metric="distinct").set_index("pass")
     yield (
         "at least # on `distinct` across 34 of the 35 passes, and # across `loop-vectorize`, "
@@ -140,10 +149,10 @@ def _projection():
 
 def _prediction():
     for words, run, programs in [
-        ("Thesis's 17, first input", "learned/cbench-32", "thesis17"),
-        ("cBench, first input", "learned/cbench-32", "all"),
-        ("| `open`", "learned/open", "all"),
-        ("| `unseen`", "learned/unseen", "all"),
+        ("| Thesis's 17", "cbench", "thesis17"),
+        ("| All 32 of cBench", "cbench-all", "all"),
+        ("| `open`", "open", "all"),
+        ("| `unseen`", "unseen", "all"),
     ]:
 
         def score(heuristic, metric, level, run=run, programs=programs):
@@ -152,7 +161,7 @@ def _prediction():
         leads = (score("learned", "distinct", x) - score("llvm", "distinct", x) for x in LEVELS)
         overlaps = (score(heuristic, "overlap", "O3") for heuristic in ("learned", "llvm"))
         yield f"{words} | # | # | # | # | # | #, # |", *leads, *overlaps
-    sums = rows("learned/unseen/sums", target="O2", population="paired", inputs="all").set_index(
+    sums = rows("unseen/sums", target="O2", population="paired", inputs="all").set_index(
         ["heuristic", "program"]
     )
     scores = sums["distinct"] / sums["distinct_rows"]
@@ -182,11 +191,9 @@ def claims():
 
 
 def speed():
-    ratios = rows("cbench/tables/ratios", programs="thesis17").set_index("heuristic")["ratio"]
-    yield (
-        "Our Hash takes #, our Histogram #, `provenance` # and `learned` #.",
-        *ratios[["hash", "histogram", "provenance", "learned"]],
-    )
+    for words, run, programs in (("17", "cbench", "thesis17"), ("of cBench", "cbench-all", "all")):
+        ratios = rows(f"{run}/tables/ratios", programs=programs).set_index("heuristic")["ratio"]
+        yield f"{words} | # | # | # | # |", *ratios[["hash", "histogram", "provenance", "learned"]]
     scaling = table("benchmark/scaling")
     yield (
         "at most #-fold through the API and #-fold through the command line, and memory #-fold.",
