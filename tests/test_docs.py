@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from hotorder.experiment.record import RECORD, read_record
 from quoted_figures import agrees, places
 from support import ROOT
 
@@ -27,6 +28,11 @@ NOT_OF_THE_REFERENCE = {
     "docs/speed.md": "3.4 6.3 8.2",
 }
 """Constants, published values, examples, and diagnoses that a page gives with their own method."""
+
+
+def test_the_reference_runs_are_of_one_state_of_the_code():
+    folders = [path.parent for path in ROOT.glob(f"results/reference/*/{RECORD}")]
+    assert len({read_record(folder)["code_sha256"] for folder in folders}) == 1 < len(folders)
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -22,7 +22,7 @@ static void hook(int i) {{ leaf(i); }}
 void (*volatile pointer)(int) = hook;
 void rare(void) {{ leaf(1); }}
 void waits(int n) {{ while (sink < n) long_loop(n); }}
-APART void depth(int n) {{ if (n < 2) return; leaf(n); depth(n - 1); depth(n - 2); sink = n; }}
+APART void depth(int n) {{ leaf(n); if (n < 2) return; depth(n - 1); depth(n - 2); sink = n; }}
 APART void work(int n) {{
   if (never) {{ rare(); abort(); }}
   for (int i = 0; i < n; i++)
@@ -58,7 +58,8 @@ def test_clang_inlines_short_calls_in_loops_and_has_no_weights_elsewhere(tmp_pat
 
 
 def test_a_recursion_is_taken_for_a_loop(tmp_path):
-    build, output = predicted(tmp_path, {"a.c": LIBRARY, "b.c": MAIN})
+    once = MAIN.replace("while (sink) ", "")
+    build, output = predicted(tmp_path, {"a.c": LIBRARY, "b.c": once})
     assert "@leaf" not in bodies(build, f"-fprofile-use={output}")["depth"]
 
 
