@@ -19,6 +19,8 @@ for label, group in reading_groups().items():
                 LOGS / "estimate/{part}" / label / "{program}.log",
             conda:
                 ENVIRONMENT
+            resources:
+                mem_mb=4000,  # provenance holds half of it on SQLite
             params:
                 code=code_of("estimate", *group),
             script:
