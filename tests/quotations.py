@@ -5,6 +5,8 @@ A quotation is a piece of a page with `#` for each figure, and then the figures.
 
 import re
 
+import pandas as pd
+
 from hotorder.llvm.build import LEVELS
 from reference_run import accuracy, cell, published, rows, table
 
@@ -204,6 +206,18 @@ def speed():
     yield "make it # times as long in the geometric mean, and # times", ours.iloc[-1], ours.max()
     yield "that is #, and # at most", clangs.iloc[-1], clangs.max()
     yield "`--help` takes # s", scaling["command s"].iloc[0]
+    commands = pd.concat(table(f"{run}/tables/commands") for run in ("open-commands", "large"))
+    for words, job in {
+        "at O0": "build",
+        "that module": "predict",
+        "O0 to O2": "project",
+        "the build": "predict BUILD",
+        "`snapshot`": "snapshot",
+        "file cached": "refresh",
+    }.items():
+        found = commands.loc[commands["job"] == job, ["command s", "ratio"]]
+        yield words + " | # (#)" * 3, *found.to_numpy().flat
+    yield "more than # MB", commands["command MB"].max()
 
 
 SAVED = "saved", "saved low", "saved high"
