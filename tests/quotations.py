@@ -111,15 +111,16 @@ def _projection():
             accuracy("cbench", name, "distinct", inputs="same"),
             *(accuracy("open", name, metric, inputs="same") for metric in ("distinct", "far_off")),
         )
-    yield (
-        "On all 32 programs, over # functions and all inputs, `provenance` scores # on `distinct`, "
-        "`provenance-edges` # and Histogram #.",
-        accuracy("cbench-all", "provenance", "functions"),
-        *(
-            accuracy("cbench-all", name, "distinct")
-            for name in ("provenance", "provenance-edges", "histogram")
-        ),
-    )
+    for run, words in {
+        "cbench-all": "`provenance` scores # on `distinct`, `provenance-edges` # and Histogram #.",
+        "open-sqlite": "they score #, # and #.",
+    }.items():
+        best = "provenance", "provenance-edges", "histogram"
+        yield (
+            f"over # functions and all inputs, {words}",
+            accuracy(run, "provenance", "functions"),
+            *(accuracy(run, name, "distinct") for name in best),
+        )
     passes = rows("cbench/tables/rq5", programs="thesis17", metric="distinct").set_index("pass")
     yield (
         "at least # on `distinct` across 34 of the 35 passes, and # across `loop-vectorize`, "
