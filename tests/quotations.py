@@ -318,9 +318,9 @@ def stale_studies():
         before = (found(each, "median", "won back")[0] for each in unconverted)
         after = *found(profile, "median", *WON), *found(profile, "all", *WON)
         yield words + " | # (# to #)" * 2, *before, *after
-    zstd = (-found(profile, "zstd", "saved")[0] for profile in ("fresh", "front end"))
-    yield "zstd is #% slower with its own fresh profile than with none, and #% slower", *zstd
-    yield "builds are #% slower", -found("learned", "all", "saved")[0]
+    ours = ["refreshed", "newer clang", "from -Os", "front end", "GCC", "CS", "samples"]
+    yield "saves is from # to #%", *span(rows("stale/tables/stale_speed", profile=ours)["saved"])
+    yield "builds save #% (# to #)", *found("learned", "all", *SAVED)
     cost = table("stale/tables/stale_cost")
     yield (
         "# times the plain build for the median library, from # to #.",
