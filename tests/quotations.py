@@ -273,9 +273,8 @@ def perf_study():
         ("from clang's instrumentation", "clang's profile"),
     ):
         yield f"{words} | # | # (# to #) |", *found(f"BOLT, {profile}", "saved", *WON)
-    yield "hiredis at #.", rows("perf/tables/perf_speed", profile="hotorder")["saved"].min()
-    bolted = (-found("BOLT, hotorder", "saved", library=name)[0] for name in ("zstd", "croaring"))
-    yield "zstd is #% slower and CRoaring #%", *bolted
+    yield "jsonnet at #.", *found("hotorder", "saved", library="jsonnet")
+    yield "CRoaring is, at #.", *found("BOLT, hotorder", "saved", library="croaring")
     medians = table("perf/tables/perf_accuracy").groupby("samples")["overlap"].median()
     yield "is # from 1,000 samples, and # to # from", medians.iloc[0], *span(medians.iloc[1:])
     yield (
