@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from hotorder.core.errors import HotorderError
 from hotorder.experiment.studies.stale_speed import BASELINES, PROFILES
 from hotorder.report.gains import summarize
 
@@ -35,3 +36,15 @@ def test_the_median_is_of_the_libraries_whose_fresh_profile_gains():
     table = summarize(pd.concat([*libraries, runs("flat", [1] * 6)]), BASELINES)
     row = table.set_index(["library", "profile"]).loc["median", "refreshed"]
     assert row["won back"] == pytest.approx(75, abs=3)
+
+
+def test_a_round_with_a_run_of_no_user_time_is_left_out():
+    timed = runs("a", [1, 1, 1.1, 0.85, 0.8, 0.8])
+    timed.loc[(timed["round"] == 7) & (timed["profile"] == "refreshed"), "seconds"] = 0
+    without = timed[timed["round"] != 7]
+    pd.testing.assert_frame_equal(summarize(timed, BASELINES), summarize(without, BASELINES))
+
+
+def test_runs_that_are_all_too_short_to_time_are_refused():
+    with pytest.raises(HotorderError, match="runs of a are too short"):
+        summarize(runs("a", [1] * 6).assign(seconds=0.0), BASELINES)

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from scipy.stats import trim_mean
 
+from hotorder.core.errors import HotorderError
 from hotorder.report.figures import new_figure
 
 RESAMPLES = 4000
@@ -59,7 +60,7 @@ def summarize(runs: pd.DataFrame, baselines: Mapping[str, tuple[str, str]]) -> p
     generator, rows = np.random.default_rng(0), list[dict[str, object]]()
     ratios, gains = defaultdict(list), defaultdict(list)
     for library, own in runs.groupby("library", sort=False):
-        logs = own.pivot(index="round", columns="profile", values="seconds").map(np.log)
+        logs = _log_seconds(str(library), own)
         picks = generator.integers(len(logs), size=(1 + RESAMPLES, len(logs)))
         picks[0] = range(len(logs))  # the sample itself
         centered = np.asarray(logs) - np.asarray(logs).mean(axis=1, keepdims=True)
@@ -80,6 +81,18 @@ def summarize(runs: pd.DataFrame, baselines: Mapping[str, tuple[str, str]]) -> p
         median = _Gain(np.median(saved, axis=0), np.median(known, axis=0), np.median(size))
         rows.append(_row("median", profile, median))
     return pd.DataFrame(rows)
+
+
+def _log_seconds(library: str, runs: pd.DataFrame) -> pd.DataFrame:
+    """By round and build, without the rounds in which a run has no time.
+
+    The kernel tells user from system time by its ticks, so a short run may have no user time.
+    """
+    seconds = runs.pivot(index="round", columns="profile", values="seconds")
+    seconds = seconds[(seconds != 0).all(axis="columns")]
+    if seconds.empty:
+        raise HotorderError(f"the runs of {library} are too short to time; give it more work")
+    return seconds.map(np.log)
 
 
 def _gain(ratio: NDArray[np.float64], fresh_ratio: NDArray[np.float64], size: float) -> _Gain:
