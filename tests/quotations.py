@@ -236,7 +236,7 @@ def predicted_profiles():
         "Instrumentation | # (# to #) | # |",
         *cell(path, *SAVED, "size", library="all", profile="instrumentation"),
     )
-    yield "from # on ada to # on Duktape", *span(rows(path, profile="predicted")["saved"])
+    yield "from # on zstd to # on pugixml", *span(rows(path, profile="predicted")["saved"])
     ratios = table("predicted/tables/predicted_cost")["ratio"]
     yield (
         "takes # times as long as the plain build for the median library, and # at most",
