@@ -273,7 +273,8 @@ def perf_study():
         ("from clang's instrumentation", "clang's profile"),
     ):
         yield f"{words} | # | # (# to #) |", *found(f"BOLT, {profile}", "saved", *WON)
-    yield "jsonnet at #.", *found("hotorder", "saved", library="jsonnet")
+    saved = rows("perf/tables/perf_speed", profile="hotorder").set_index("library")["saved"]
+    yield f"the lowest is {saved.idxmin()} at #.", saved.min()
     yield "CRoaring is, at #.", *found("BOLT, hotorder", "saved", library="croaring")
     medians = table("perf/tables/perf_accuracy").groupby("samples")["overlap"].median()
     yield "is # from 1,000 samples, and # to # from", medians.iloc[0], *span(medians.iloc[1:])
