@@ -14,6 +14,7 @@ from hatchling.builders.wheel import WheelBuilder
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from hotorder.experiment.record import code_checksum
 from support import ROOT
 
 
@@ -52,6 +53,13 @@ def test_the_wheel_has_the_slurm_profile_and_no_other_passes_for_it(site, tmp_pa
     misspelt = workflow(site, tmp_path, "--workflow-profile=slrum")
     assert misspelt.returncode
     assert "no workflow profile slrum" in misspelt.stdout
+
+
+def test_the_wheel_records_the_same_checksum_as_the_checkout(site):
+    ask = "from hotorder.experiment import record; print(record.PACKAGE, record.code_checksum())"
+    environment = {**os.environ, "PYTHONPATH": str(site)}
+    answer = subprocess.check_output([sys.executable, "-c", ask], env=environment, text=True)
+    assert answer == f"{site}/hotorder {code_checksum()}\n"
 
 
 def test_each_import_is_a_declared_dependency():

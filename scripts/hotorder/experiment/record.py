@@ -35,8 +35,9 @@ def leave_record(folder: Path, experiment: dict[str, Any]) -> None:
 
 
 def code_checksum() -> str:
-    """Of every file of the package, the shipped model included."""
-    code = [f for f in PACKAGE.rglob("*") if f.is_file() and "__pycache__" not in f.parts]
+    """Of the package and its shipped model, without the workflow that only a wheel bundles."""
+    files = filter(Path.is_file, PACKAGE.rglob("*"))
+    code = [f for f in files if {"__pycache__", "bundle"}.isdisjoint(f.relative_to(PACKAGE).parts)]
     return hashlib.sha256(_sums(PACKAGE, code).encode()).hexdigest()
 
 
