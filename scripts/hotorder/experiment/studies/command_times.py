@@ -18,7 +18,7 @@ from hotorder.experiment.studies.application import write_database
 from hotorder.experiment.studies.interfaces import BothWays, costs
 from hotorder.experiment.suites.program import Recipe, Run
 from hotorder.llvm import tools
-from hotorder.llvm.build import OLD_C
+from hotorder.llvm.build import at_level
 
 TRAINING = ["-O2", "-fprofile-generate"]
 
@@ -28,17 +28,20 @@ def measure(recipe: Recipe, run: Run, model: Path) -> pd.DataFrame:
     if run.stdin or run.status:
         raise HotorderError("the first run must need no standard input, and end with status 0")
     model, (recipe, _) = model.absolute(), buildable(recipe)
+    # With the headers that the workflow's builds find, but without the cost of their line tables.
+    commands = [at_level(command, "-O2").with_flags("-g0") for command in recipe.commands]
+    recipe = recipe._replace(commands=commands)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         _, compiling = timed(partial(native.build, recipe, TRAINING, folder / "app"))
         native.seconds([folder / "app"], run, LLVM_PROFILE_FILE=str(folder / "raw"))
         tools.run("llvm-profdata", "merge", folder / "raw", "-o", folder / "profdata")
-        build = write_database((c.with_flags(*OLD_C, "-O2") for c in recipe.commands), folder)
+        build = write_database(commands, folder)
         with staged(run, 1) as (place, _), chdir(place):
             rows = [*costs(_making(recipe, run, build, model, folder))]
         rows += costs(_on_profiles(folder))
         rows += costs(_on_the_build(build, model, folder))
-    return pd.DataFrame(rows).assign(**{"clang s": compiling, "files": len(recipe.commands)})
+    return pd.DataFrame(rows).assign(**{"clang s": compiling, "files": len(commands)})
 
 
 def _making(

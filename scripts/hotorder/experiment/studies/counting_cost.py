@@ -11,6 +11,7 @@ from hotorder.experiment.clock import in_rounds
 from hotorder.experiment.stages.leave_out import buildable
 from hotorder.experiment.studies import native
 from hotorder.experiment.suites.program import Recipe, Run
+from hotorder.llvm.build import at_level
 from hotorder.llvm.counter_file import counter_file
 
 LEVEL = "O3-full"
@@ -22,8 +23,9 @@ SHORTER = 20
 
 
 def measure(recipe: Recipe, run: Run, builds: Builds) -> dict[str, float]:
-    """The least CPU seconds of a run of each build."""
+    """The least CPU seconds of a run of each build. They differ only in their counters."""
     recipe, _ = buildable(recipe)
+    recipe = recipe._replace(commands=[at_level(command, LEVEL) for command in recipe.commands])
     run = replace(run, repeat=run.repeat and math.ceil(run.repeat / SHORTER))
     times: dict[str, list[float]] = {name: [] for name in (*NATIVE, OURS)}
     with tempfile.TemporaryDirectory() as folder:
