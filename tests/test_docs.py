@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from hotorder.experiment.record import RECORD, read_record
+from hotorder.experiment.record import read_record
 from quoted_figures import agrees, places
 from support import ROOT
 
@@ -31,7 +31,7 @@ NOT_OF_THE_REFERENCE = {
 
 
 def test_the_reference_runs_are_of_one_state_of_the_code():
-    folders = [path.parent for path in ROOT.glob(f"results/reference/*/{RECORD}")]
+    folders = [path for path in (ROOT / "results/reference").iterdir() if path.is_dir()]
     assert len({read_record(folder)["code_sha256"] for folder in folders}) == 1 < len(folders)
 
 
